@@ -1,0 +1,23 @@
+/* Building and passing on errors. */
+#ifndef INS_BASE_ERROR_H
+#define INS_BASE_ERROR_H
+
+#include "insonify.h"
+
+#define INS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+
+/* Writes the message. Its arguments may point into `err`, which adds context to an earlier message. */
+void ins_explain(ins_error *err, const char *format, ...) INS_PRINTF(2, 3);
+
+/* Writes the message and gives `status`. A macro, so that analysers see the status. */
+#define ins_fail(err, status, ...) (ins_explain(err, __VA_ARGS__), (status))
+
+/* Returns early on failure; for functions that own nothing at that point. */
+#define INS_TRY(call)                                                                                        \
+    do {                                                                                                     \
+        const ins_status tried = (call);                                                                     \
+        if (tried != INS_OK)                                                                                 \
+            return tried;                                                                                    \
+    } while (0)
+
+#endif

@@ -1,0 +1,139 @@
+/* What a simulation is. Knows no file format and no device. SI units unless stated; indices from 0. */
+#ifndef INS_MODEL_MODEL_H
+#define INS_MODEL_MODEL_H
+
+#include "insonify.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { INS_MAX_AXIS = 16384 };
+
+/* Planes first ... end - 1 along z. */
+typedef struct {
+    int first, end;
+} ins_range;
+
+/* A quantity on the grid, handed over by ranges of z so that nobody needs a whole copy. */
+typedef struct {
+    float uniform; /* the value everywhere, if `read` is NULL */
+    /* Fills `values` with whole planes, x fastest. Called from one thread at a time, mostly in rising z. */
+    ins_status (*read)(void *context, ins_range planes, float *values, ins_error *err);
+    void *context;
+} ins_volume;
+
+typedef struct {
+    int points; /* 1 for z in 2D */
+    double spacing;
+    int pml_size;
+    double pml_alpha; /* Np per grid point */
+    /* Factors of the derivative on a non-uniform grid, at the grid points and at the staggered points;
+     * `points` values each. NULL on every axis of a uniform grid. */
+    const float *stretch, *stretch_staggered;
+} ins_axis;
+
+typedef enum { INS_LOSSLESS, INS_POWER_LAW, INS_STOKES } ins_loss;
+
+typedef struct {
+    ins_volume c0, rho0, rho0_staggered[3];
+    bool nonlinear;
+    ins_volume b_on_a;
+    ins_loss loss;
+    ins_volume alpha_coeff; /* dB / (MHz^y cm) */
+    double alpha_power;     /* y */
+} ins_medium;
+
+/* What a source drives or a sensor sees. The first three are also axes. */
+typedef enum {
+    INS_UX,
+    INS_UY,
+    INS_UZ,
+    INS_P,          /* a source adds to every split density */
+    INS_UX_CENTRED, /* velocities moved onto the grid points; sensors only */
+    INS_UY_CENTRED,
+    INS_UZ_CENTRED,
+    INS_QUANTITIES
+} ins_quantity;
+enum { INS_DRIVEN = INS_P + 1 };
+
+typedef enum {
+    INS_SET,          /* Dirichlet */
+    INS_ADD,          /* after any INS_SET */
+    INS_ADD_CORRECTED /* filtered by cos(c_ref k dt / 2); at most one such source for each target */
+} ins_source_mode;
+
+/* Sparse weights times signals. In step n < steps, entry e gives grid point point[e] the value
+ * weight[e] * signal[n * stride + column[e]], in kg/m^3 or m/s. */
+typedef struct {
+    ins_quantity target;
+    ins_source_mode mode;
+    int64_t steps;
+    int64_t entries;
+    const int64_t *point;  /* x + Nx (y + Ny z) */
+    const int64_t *column; /* NULL: all 0 */
+    const float *weight;   /* NULL: all 1 */
+    bool last_wins;        /* of entries that share a point; otherwise they add up */
+    const float *signal;
+    int64_t stride;
+} ins_source;
+
+typedef struct {
+    int first[3], size[3];
+} ins_box;
+
+/* Where fields are sampled: every point of each box in turn, x fastest, or sparse weights. */
+typedef struct {
+    int64_t count; /* values in one sample; may be 0 */
+    int64_t box_count;
+    const ins_box *boxes;
+    /* Without boxes, value i is the sum of weight[e] * field[point[e]] over start[i] <= e < start[i + 1]. */
+    const int64_t *start; /* NULL: entry i alone */
+    const int64_t *point;
+    const float *weight; /* NULL: all 1 */
+} ins_sensors;
+
+/* What is kept of a quantity: on the sensors, or on the whole grid from INS_MAX_ALL on. */
+typedef enum {
+    INS_SERIES,
+    INS_RMS,
+    INS_MAX,
+    INS_MIN,
+    INS_MAX_ALL,
+    INS_MIN_ALL,
+    INS_FINAL,
+    INS_STATISTICS
+} ins_statistic;
+
+typedef struct {
+    ins_sensors sensors;
+    int64_t first_step; /* the first that is sampled */
+    /* Centred velocities have only INS_SERIES. Nothing of z is wanted in 2D. */
+    bool wanted[INS_QUANTITIES][INS_STATISTICS];
+} ins_recording;
+
+/* Owns nothing: whoever builds it keeps the arrays and readers alive as long as a simulation uses it. */
+typedef struct {
+    const char *origin; /* names the model in messages, such as its file */
+    ins_axis axis[3];
+    bool axisymmetric; /* 2D only: y is the radius */
+    int64_t steps;
+    double dt, c_ref;
+    ins_medium medium;
+    bool has_p0;
+    ins_volume p0;
+    int source_count;
+    const ins_source *sources;
+    ins_recording recording;
+} ins_model;
+
+static inline int ins_dimensions(const ins_model *model)
+{
+    return model->axis[2].points > 1 ? 3 : 2;
+}
+
+static inline int64_t ins_plane_points(const ins_model *model)
+{
+    return (int64_t)model->axis[0].points * model->axis[1].points;
+}
+
+#endif

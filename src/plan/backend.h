@@ -1,0 +1,58 @@
+/* What the plan asks of a device. A back end owns memory, transforms and loops, and no physics. */
+#ifndef INS_PLAN_BACKEND_H
+#define INS_PLAN_BACKEND_H
+
+#include "insonify.h"
+#include "physics/stages.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct ins_device ins_device; /* each back end defines its own */
+
+typedef struct {
+    int points[3]; /* points[2] is 1 in 2D */
+    int threads;   /* at least 1 */
+    int gpu;       /* its number, or -1 for the first that is usable */
+} ins_device_request;
+
+/* How the device wants this grid stored, and what it has room for. */
+typedef struct {
+    char description[160];
+    int band_rows;
+    int sheet_planes; /* above 1 if planes have so few rows that several should share bands */
+    size_t spectrum_bytes;
+    size_t scratch_bytes; /* that the back end will allocate for itself */
+    size_t free_bytes;
+} ins_device_traits;
+
+/* Calls on one device take effect in order, though `run` and `post` may return before they have. */
+typedef struct {
+    const char *memory_name; /* for messages */
+    /* Allocates nothing of the grid's size, so that the plan can still refuse it. */
+    ins_status (*open)(const ins_device_request *request, ins_device **out, ins_device_traits *traits,
+                       ins_error *err);
+    void (*close)(ins_device *device); /* after every allocation is released */
+
+    /* Zeroed, and aligned for any value. */
+    ins_status (*allocate)(ins_device *device, size_t bytes, void **out, ins_error *err);
+    void (*release)(ins_device *device, void *memory);
+    ins_status (*upload)(ins_device *device, void *to, const void *host, size_t bytes, ins_error *err);
+    ins_status (*download)(ins_device *device, void *host, const void *from, size_t bytes, ins_error *err);
+
+    /* Says that stages like these will be run, so that kernels compile while the medium loads. May be NULL.
+     */
+    ins_status (*prepare)(ins_device *device, const ins_stage *stages, int count, ins_error *err);
+    /* Runs the stages in order, once for each of `steps` steps. They need not outlive the call. */
+    ins_status (*run)(ins_device *device, const ins_stage *stages, int count, ins_index first_step,
+                      ins_index steps, ins_error *err);
+
+    /* A download that work does not wait for, into slot 0 or 1. `collect` waits for it and gives the copy,
+     * which lasts until the next `post` to that slot. */
+    ins_status (*post)(ins_device *device, int slot, const void *from, size_t bytes, ins_error *err);
+    ins_status (*collect)(ins_device *device, int slot, const void **host, ins_error *err);
+} ins_backend;
+
+extern const ins_backend ins_cpu_backend, ins_cuda_backend;
+
+#endif

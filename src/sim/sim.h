@@ -1,0 +1,87 @@
+/* A live simulation: a model planned onto a device. Knows no file format. */
+#ifndef INS_SIM_SIM_H
+#define INS_SIM_SIM_H
+
+#include "model/model.h"
+
+#include <stddef.h>
+
+typedef struct ins_sim ins_sim;
+
+typedef enum { INS_DEVICE_AUTO, INS_DEVICE_CPU, INS_DEVICE_GPU } ins_device_choice;
+
+typedef struct {
+    ins_device_choice device;
+    int gpu;     /* its number, or -1 for the first that is usable */
+    int threads; /* 0 for the default */
+} ins_placement;
+
+/* Where a simulation runs, for the log. */
+typedef struct {
+    bool on_gpu;
+    char device[160];      /* such as "NVIDIA H100 (sm_90)" or "CPU, AVX2, 2 threads" */
+    ins_error why_not_gpu; /* empty unless INS_DEVICE_AUTO fell back on the CPU */
+    int threads;
+    size_t device_bytes; /* allocated for the simulation */
+} ins_sim_info;
+
+/* Takes a device, refuses a grid that cannot fit, and reads the medium and p0 once, plane by plane: a
+ * reader's error comes back from here. `model` must be valid (model/validate.h) and outlive the result. */
+ins_status ins_sim_create(const ins_model *model, const ins_placement *placement, ins_sim **out,
+                          ins_error *err);
+void ins_sim_destroy(ins_sim *sim); /* accepts NULL */
+
+const ins_sim_info *ins_sim_describe(const ins_sim *sim);
+int64_t ins_sim_steps_done(const ins_sim *sim);
+
+/* Returns to step 0 with the model's present sources, p0, recording and step count. The grid, dt and
+ * medium must be as they were: they stay on the device, with the kernels. */
+ins_status ins_sim_restart(ins_sim *sim, ins_error *err);
+
+/* Consecutive samples of one series. Sample `first + i` is at values + i * stride. */
+typedef struct {
+    ins_quantity quantity;
+    int64_t first, count; /* counted from the recording's first step */
+    const float *values;
+    int64_t stride;
+} ins_samples;
+
+/* Called between batches of steps, some tens of times a second, while a GPU works on the next batch. */
+typedef struct {
+    ins_status (*samples)(void *context, const ins_samples *samples, ins_error *err);
+    bool (*progress)(void *context, int64_t steps_done); /* false stops the run within a few steps */
+    void *context;
+} ins_observer; /* either function may be NULL */
+
+/* Runs until `until` steps are done in all, or the observer stops it after at least one. On return every
+ * sample of the steps done has been delivered. Gives INS_EUNSTABLE if the fields have blown up. */
+ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err);
+
+/* Receives a field by ranges of z, in rising order, x fastest. */
+typedef struct {
+    ins_status (*write)(void *context, ins_range planes, const float *values, ins_error *err);
+    void *context;
+} ins_volume_sink;
+
+/* Results, between runs. The first gives recording.sensors.count values of INS_RMS, INS_MAX or INS_MIN. */
+ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
+                                ins_error *err);
+ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic statistic,
+                             const ins_volume_sink *sink, ins_error *err);
+
+/* The state: all that a run needs in order to go on, in a form that is the same on every device. It is a
+ * list of named items (p, rho_x, u_x, ..., running aggregates), which depends on the model alone. */
+typedef struct {
+    char name[32];
+    int64_t count; /* floats of a list; 0 for a field on the grid */
+} ins_state_item;
+
+int ins_sim_state_count(const ins_sim *sim);
+ins_state_item ins_sim_state_item(const ins_sim *sim, int item);
+
+/* A list travels whole, as planes {0, 1}. */
+ins_status ins_sim_save(ins_sim *sim, int item, const ins_volume_sink *sink, ins_error *err);
+/* `items` has a reader for each item. */
+ins_status ins_sim_restore(ins_sim *sim, int64_t steps_done, const ins_volume *items, ins_error *err);
+
+#endif
