@@ -1,0 +1,27 @@
+/* Finding a usable GPU, and saying why there is none. */
+#ifndef INS_CUDA_GPU_H
+#define INS_CUDA_GPU_H
+
+#include "cuda/driver.h"
+#include "insonify.h"
+
+typedef struct {
+    const ins_cuda_driver *cu;
+    cu_context context; /* the primary one; current on the thread that opened it */
+    int number;
+    char name[96];
+    int sm;             /* 90 for sm_90 */
+    int driver_version; /* 13000 for CUDA 13.0 */
+    int multiprocessors;
+    size_t l2_bytes;
+    size_t shared_bytes; /* the most that a block can ask for */
+} ins_gpu;
+
+/* Opens GPU `number`, or with -1 the first that is usable. */
+ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err);
+void ins_gpu_close(ins_gpu *gpu); /* accepts a zeroed one */
+
+/* Turns a driver's result into a status and a message. `doing` reads as in "while copying to the GPU". */
+ins_status ins_gpu_check(const ins_gpu *gpu, cu_result result, const char *doing, ins_error *err);
+
+#endif
