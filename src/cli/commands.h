@@ -1,0 +1,14 @@
+/* The commands of the program. Each takes its own name as argv[0] and returns the exit status. */
+#ifndef INS_CLI_COMMANDS_H
+#define INS_CLI_COMMANDS_H
+
+int ins_cli_doctor(int argc, char **argv);
+int ins_cli_kernels(int argc, char **argv);
+
+/* What runs when the first argument names no command. */
+int ins_cli_simulate(int argc, char **argv);
+
+/* Prints a line of help for each named command. */
+void ins_cli_list_commands(void);
+
+#endif

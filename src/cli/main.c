@@ -1,0 +1,28 @@
+#include "cli/commands.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} command;
+
+static const command commands[] = {
+    {NULL, NULL, NULL}, /* ends the table */
+};
+
+void ins_cli_list_commands(void)
+{
+    for (const command *each = commands; each->name; each++)
+        printf("  %-28s %s\n", each->name, each->summary);
+}
+
+int main(int argc, char **argv)
+{
+    for (const command *each = commands; argc > 1 && each->name; each++)
+        if (strcmp(argv[1], each->name) == 0)
+            return each->run(argc - 1, argv + 1);
+    return ins_cli_simulate(argc, argv);
+}
