@@ -1,0 +1,30 @@
+# make         builds build/insonify with the libraries at hand
+# make demo    sets up, then simulates a focused beam through bone
+# make test    sets up, then runs the tests
+BUILD ?= build
+VENV ?= .venv
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON = $(VENV)/bin/python
+export INSONIFY_BUILD = $(abspath $(BUILD))
+
+.PHONY: all demo test clean
+
+all:
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo:
+	tools/setup.sh tools/packages.txt $(VENV) examples/requirements.txt
+	$(MAKE) all
+	$(PYTHON) -m examples.focus_through_bone --solver $(BUILD)/insonify --folder $(BUILD)/demo
+
+test:
+	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
+	$(MAKE) all CMAKE_FLAGS="-DINSONIFY_TESTS=ON $(CMAKE_FLAGS)"
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+	$(PYTHON) -m pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+MAKEFLAGS += --no-print-directory

@@ -1,0 +1,1 @@
+"""Python helpers that the tests, benchmarks and examples share."""
