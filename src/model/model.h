@@ -39,8 +39,9 @@ typedef struct {
     bool nonlinear;
     ins_volume b_on_a;
     ins_loss loss;
-    ins_volume alpha_coeff; /* dB / (MHz^y cm) */
-    double alpha_power;     /* y */
+    ins_volume alpha_coeff;            /* dB / (MHz^y cm) */
+    double alpha_power;                /* y */
+    bool no_absorption, no_dispersion; /* leave out that term of the power law */
 } ins_medium;
 
 /* What a source drives or a sensor sees. The first three are also axes. */

@@ -3,7 +3,7 @@
  * The back end defines these first:
  *   INS_POINTWISE               how a function is declared
  *   INS_UNROLL                  unrolls the loop that follows
- *   ins_value                   floats of neighbouring rows, with + - * among themselves and with a float
+ *   ins_value                   floats of neighbouring rows, with + - * / among themselves and with a float
  *   INS_PARTS                   values that make up the rows of a band at one x
  *   ins_all(f)                  a value with f in every row
  *   ins_raise(array, at, value) the at-th value of the array <- the larger of the two, row by row
@@ -219,14 +219,32 @@ INS_POINTWISE ins_value ins_step_absorption(const ins_row_physics *physics, int 
     return ins_emit(physics, band, x, part, ins_pressure(features, band, x, part, density, loss));
 }
 
+/* The initial condition: rho_a = p0 / (d c0^2). */
+INS_POINTWISE void ins_start_density(const ins_row_physics *physics, int features, const ins_band_view *band,
+                                     int x, int part, ins_value p0)
+{
+    const int axes = features & INS_FEATURE_3D ? 3 : 2;
+    const ins_value c0 = ins_property(band, INS_C0, x, part), density = p0 / (c0 * c0);
+    ins_store(physics->density, band->origin + x * INS_PARTS + part, density);
+    INS_UNROLL
+    for (int axis = 0; axis < axes; axis++) {
+        float *split = ins_split_density(physics, band, axis, x);
+        if (split)
+            ins_store(split, part, (1 / (float)axes) * density);
+    }
+}
+
 /* INS_ROW_LOAD. INS_ROW_STORE is ins_emit. */
-INS_POINTWISE ins_value ins_fetch(const ins_row_physics *physics, const ins_band_view *band, int x, int part)
+INS_POINTWISE ins_value ins_fetch(const ins_row_physics *physics, int features, const ins_band_view *band,
+                                  int x, int part)
 {
     if (!physics->field[0].values)
         return ins_forcing_at(physics, &physics->sources[0], band, x, part).add;
     const ins_index at = band->origin + x * INS_PARTS + part;
     const ins_value value = ins_load(physics->field[0].values, at);
     ins_track_extremes(&physics->field[0], at, value);
+    if (physics->starting)
+        ins_start_density(physics, features, band, x, part, value);
     return value;
 }
 

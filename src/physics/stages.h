@@ -4,7 +4,7 @@
  * device's memory.
  *
  * A real field is stored in bands: `band_rows` rows of the grid, interleaved, so that element (x, row) of a
- * band is at x * band_rows + row. Rows past the end of the grid hold zeros, and the physics keeps them so.
+ * band is at x * band_rows + row. Rows past the end of the grid hold no more than rounding noise.
  * A spectrum is transformed along every axis but the last; its layout is the back end's own. Transforms
  * have the kernel exp(-i k x) and are not normalised. */
 #ifndef INS_PHYSICS_STAGES_H
@@ -22,7 +22,7 @@ enum {
     INS_C0,
     INS_RHO0,
     INS_NONLINEARITY, /* (B/A) / (2 rho0) */
-    INS_TAU,          /* -2 alpha c0^(y - 1), times the unit of the power of k that it multiplies */
+    INS_TAU,          /* -2 alpha c0^(y - 1) */
     INS_MOBILITY,     /* dt / rho0 at the staggered points of x, then y and z */
     INS_PROPERTIES = INS_MOBILITY + 3
 };
@@ -85,7 +85,7 @@ typedef struct {
     float *density;           /* the sum of the split densities */
     float *split_x;           /* rho_x of each band at x < pml_low, then at x >= pml_high */
     int pml_low, pml_high;
-    int starting; /* u = dt G[p0] / (2 rho0), in place of the update */
+    int starting; /* from p0: loading it sets the densities, and u = dt G[p0] / (2 rho0) */
     float dt;
     float absorption, dispersion; /* Q = tau (absorption L1 + dispersion c0 L2) */
 } ins_row_physics;

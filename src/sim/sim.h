@@ -25,8 +25,9 @@ typedef struct {
     size_t device_bytes; /* allocated for the simulation */
 } ins_sim_info;
 
-/* Takes a device, refuses a grid that cannot fit, and reads the medium and p0 once, plane by plane: a
- * reader's error comes back from here. `model` must be valid (model/validate.h) and outlive the result. */
+/* Takes a device, refuses a grid that cannot fit, and reads the medium and p0 plane by plane (again, if a
+ * GPU proves too small): a reader's error comes back from here. `model` must be valid (model/validate.h) and
+ * outlive the result. */
 ins_status ins_sim_create(const ins_model *model, const ins_placement *placement, ins_sim **out,
                           ins_error *err);
 void ins_sim_destroy(ins_sim *sim); /* accepts NULL */
