@@ -1,0 +1,1 @@
+"""Benchmarks beside k-Wave; see docs/performance.md."""
