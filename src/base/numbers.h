@@ -27,4 +27,16 @@ static inline int64_t ins_round_up(int64_t value, int64_t unit)
     return ins_divide_up(value, unit) * unit;
 }
 
+static inline double ins_sum_of_squares(const float *values, int64_t count)
+{
+    double sums[4] = {0}; /* independent, so that the additions overlap */
+    int64_t i = 0;
+    for (; i + 4 <= count; i += 4)
+        for (int j = 0; j < 4; j++)
+            sums[j] += (double)values[i + j] * values[i + j];
+    for (; i < count; i++)
+        sums[0] += (double)values[i] * values[i];
+    return sums[0] + sums[1] + sums[2] + sums[3];
+}
+
 #endif

@@ -22,6 +22,12 @@ typedef struct {
     void *context;
 } ins_volume;
 
+/* Receives a field by ranges of z, in rising order, x fastest. */
+typedef struct {
+    ins_status (*write)(void *context, ins_range planes, const float *values, ins_error *err);
+    void *context;
+} ins_volume_sink;
+
 typedef struct {
     int points; /* 1 for z in 2D */
     double spacing;

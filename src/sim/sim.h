@@ -58,12 +58,6 @@ typedef struct {
  * sample of the steps done has been delivered. Gives INS_EUNSTABLE if the fields have blown up. */
 ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err);
 
-/* Receives a field by ranges of z, in rising order, x fastest. */
-typedef struct {
-    ins_status (*write)(void *context, ins_range planes, const float *values, ins_error *err);
-    void *context;
-} ins_volume_sink;
-
 /* Results, between runs. The first gives recording.sensors.count values of INS_RMS, INS_MAX or INS_MIN. */
 ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
                                 ins_error *err);

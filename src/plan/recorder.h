@@ -1,0 +1,31 @@
+/* The model's recording, as tables and running results on the device. */
+#ifndef INS_PLAN_RECORDER_H
+#define INS_PLAN_RECORDER_H
+
+#include "plan/grid.h"
+
+/* What the host fetches after each batch of steps. */
+typedef struct {
+    unsigned peak;  /* of the density, as ins_peak_stage has it */
+    float series[]; /* a row for each step of the batch: one series after another */
+} ins_outbox;
+
+typedef struct {
+    ins_sample_stage sensors; /* without a field or results */
+    const ins_span *watched;
+    /* NULL where not wanted. INS_SERIES points into the outbox; INS_RMS holds sums of squares. */
+    float *result[INS_QUANTITIES][INS_FINAL];
+    ins_outbox *outbox;
+    int64_t row_floats, rows;
+    float *centred_field;
+    void *centred_spectrum;
+} ins_recorder;
+
+ins_recorder ins_make_recorder(ins_arena *arena, const ins_model *model, const ins_grid *grid);
+
+static inline bool ins_covers_grid(ins_statistic statistic)
+{
+    return statistic >= INS_MAX_ALL;
+}
+
+#endif

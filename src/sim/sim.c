@@ -1,0 +1,70 @@
+/* Choosing a device, and the life of a simulation. */
+#include "sim/internal.h"
+
+#include "base/error.h"
+#include "os/parallel.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static ins_status place(ins_sim *sim, const ins_model *model, const ins_placement *placement, ins_error *err)
+{
+    ins_sim_info *info = &sim->info;
+    info->threads = placement->threads > 0 ? placement->threads : ins_default_threads();
+    if (placement->device != INS_DEVICE_CPU) {
+        ins_error why = {{0}};
+        const ins_status status =
+            ins_plan_open(&sim->plan, model, &ins_cuda_backend, placement->gpu, info->threads, &why);
+        info->on_gpu = status == INS_OK;
+        if (info->on_gpu)
+            return INS_OK;
+        if (placement->device == INS_DEVICE_GPU || (status != INS_EDEVICE && status != INS_ENOMEM))
+            return ins_fail(err, status, "%s", why.message);
+        info->why_not_gpu = why;
+        ins_plan_close(&sim->plan);
+    }
+    return ins_plan_open(&sim->plan, model, &ins_cpu_backend, -1, info->threads, err);
+}
+
+ins_status ins_sim_create(const ins_model *model, const ins_placement *placement, ins_sim **out,
+                          ins_error *err)
+{
+    *out = NULL;
+    ins_sim *sim = calloc(1, sizeof *sim);
+    if (!sim)
+        return ins_fail(err, INS_ENOMEM, "no memory for a simulation");
+    const ins_status status = place(sim, model, placement, err);
+    if (status != INS_OK) {
+        ins_sim_destroy(sim);
+        return status;
+    }
+    snprintf(sim->info.device, sizeof sim->info.device, "%s", sim->plan.site.traits.description);
+    sim->info.device_bytes = sim->plan.site.used_bytes;
+    *out = sim;
+    return INS_OK;
+}
+
+void ins_sim_destroy(ins_sim *sim)
+{
+    if (sim)
+        ins_plan_close(&sim->plan);
+    free(sim);
+}
+
+const ins_sim_info *ins_sim_describe(const ins_sim *sim)
+{
+    return &sim->info;
+}
+
+int64_t ins_sim_steps_done(const ins_sim *sim)
+{
+    return sim->steps_done;
+}
+
+ins_status ins_sim_restart(ins_sim *sim, ins_error *err)
+{
+    sim->steps_done = 0;
+    const ins_status status = ins_plan_restart(&sim->plan, err);
+    sim->info.device_bytes = sim->plan.site.used_bytes;
+    return status;
+}

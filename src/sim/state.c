@@ -1,0 +1,106 @@
+/* The state as a list: a density for each axis, then the other fields, then the running aggregates. */
+#include "sim/internal.h"
+
+#include "base/error.h"
+#include "plan/schedule.h"
+
+#include <stdio.h>
+
+typedef struct {
+    ins_state_item item;
+    float *values; /* NULL for a density, which is not stored as one field */
+} state_entry;
+
+typedef struct {
+    int count;
+    state_entry entry[3 + INS_DRIVEN * INS_FINAL];
+} state_list;
+
+static void add_entry(state_list *list, const char *name, const char *suffix, float *values, int64_t count)
+{
+    state_entry *entry = &list->entry[list->count++];
+    snprintf(entry->item.name, sizeof entry->item.name, "%s%s", name, suffix);
+    entry->item.count = count;
+    entry->values = values;
+}
+
+/* These names are part of the checkpoint format. */
+static state_list list_state(const ins_plan *plan)
+{
+    static const char *const densities[] = {"rho_x", "rho_y", "rho_z"};
+    static const char *const quantities[] = {"u_x", "u_y", "u_z", "p"};
+    static const char *const statistics[] = {[INS_RMS] = "_squares", "_max", "_min", "_max_all", "_min_all"};
+    const int64_t sensors = plan->model->recording.sensors.count;
+    state_list list = {0};
+    for (int axis = 0; axis < plan->grid.dimensions; axis++)
+        add_entry(&list, densities[axis], "", NULL, 0);
+    for (int axis = 0; axis < plan->grid.dimensions; axis++)
+        add_entry(&list, quantities[axis], "", plan->fields.velocity[axis], 0);
+    add_entry(&list, quantities[INS_P], "", plan->fields.pressure, 0);
+    for (int quantity = 0; quantity < INS_DRIVEN; quantity++)
+        for (int statistic = INS_RMS; statistic < INS_FINAL; statistic++) {
+            float *values = plan->recorder.result[quantity][statistic];
+            if (values && (ins_covers_grid(statistic) || sensors > 0))
+                add_entry(&list, quantities[quantity], statistics[statistic], values,
+                          ins_covers_grid(statistic) ? 0 : sensors);
+        }
+    return list;
+}
+
+int ins_sim_state_count(const ins_sim *sim)
+{
+    return list_state(&sim->plan).count;
+}
+
+ins_state_item ins_sim_state_item(const ins_sim *sim, int item)
+{
+    return list_state(&sim->plan).entry[item].item;
+}
+
+static void save_list(ins_arena *arena, const state_entry *entry, const ins_volume_sink *sink)
+{
+    float *values = ins_arena_draft(arena, entry->item.count, sizeof *values);
+    ins_arena_download(arena, values, entry->values, entry->item.count, sizeof *values);
+    if (ins_arena_ok(arena))
+        arena->status = sink->write(sink->context, (ins_range){0, 1}, values, &arena->error);
+}
+
+static void restore_list(ins_arena *arena, const state_entry *entry, const ins_volume *saved)
+{
+    float *values = ins_arena_draft(arena, entry->item.count, sizeof *values);
+    if (values)
+        arena->status = saved->read(saved->context, (ins_range){0, 1}, values, &arena->error);
+    ins_arena_upload(arena, entry->values, values, entry->item.count, sizeof *values);
+}
+
+ins_status ins_sim_save(ins_sim *sim, int item, const ins_volume_sink *sink, ins_error *err)
+{
+    ins_plan *plan = &sim->plan;
+    const state_entry entry = list_state(plan).entry[item];
+    if (!entry.values)
+        ins_download_density(&plan->current, &plan->grid, &plan->fields, plan->host_bands, item, sink);
+    else if (entry.item.count)
+        save_list(&plan->current, &entry, sink);
+    else
+        ins_download_field(&plan->current, &plan->grid, entry.values, sink);
+    return ins_arena_settle(&plan->current, err);
+}
+
+ins_status ins_sim_restore(ins_sim *sim, int64_t steps_done, const ins_volume *items, ins_error *err)
+{
+    ins_plan *plan = &sim->plan;
+    const state_list list = list_state(plan);
+    ins_upload_densities(&plan->current, &plan->grid, &plan->fields, plan->host_bands, items);
+    INS_TRY(ins_arena_settle(&plan->current, err));
+    for (int item = plan->grid.dimensions; item < list.count; item++) {
+        if (list.entry[item].item.count)
+            restore_list(&plan->current, &list.entry[item], &items[item]);
+        else
+            ins_upload_field(&plan->current, &plan->grid, list.entry[item].values, &items[item]);
+        INS_TRY(ins_arena_settle(&plan->current, err));
+    }
+    sim->steps_done = steps_done;
+    ins_schedule schedule;
+    ins_schedule_resume(plan, &schedule);
+    return ins_run_schedule(plan, &schedule, 0, 1, err);
+}
