@@ -5,7 +5,6 @@
 
 #include <complex.h>
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 
 /* ---- The choice of radices ---- */
@@ -22,6 +21,11 @@ typedef struct {
     float cost;
 } candidate;
 
+bool ins_coprime(int a, int b)
+{
+    return b ? ins_coprime(b, a % b) : a == 1;
+}
+
 static bool is_prime(int number)
 {
     for (int factor = 2; factor * factor <= number; factor++)
@@ -30,11 +34,14 @@ static bool is_prime(int number)
     return true;
 }
 
-/* In operations a point. Large butterflies crowd the registers, which favours balanced radices. */
-static float level_cost(int radix, bool last, const ins_line_costs *costs)
+/* In operations a point, for a level on blocks of `block` points. Large butterflies crowd the registers,
+ * which favours balanced radices. */
+static float level_cost(int radix, int block, const ins_line_costs *costs)
 {
-    const float arithmetic = (float)(operations[radix] + (last ? 0 : TWIDDLE_OPERATIONS * (radix - 1)));
-    return costs->level_cost + (arithmetic + 2) / (float)radix + 0.1f * (float)radix;
+    const bool twiddled = costs->prime_factor ? !ins_coprime(radix, block / radix) : radix < block;
+    const int twiddles = twiddled ? TWIDDLE_OPERATIONS * (radix - 1) : 0;
+    const int arithmetic = (radix <= INS_MAX_RADIX ? operations[radix] : radix * (radix + 2)) + twiddles;
+    return costs->level_cost + (float)(arithmetic + 2) / (float)radix + 0.1f * (float)radix;
 }
 
 static bool is_better(const candidate *a, const candidate *b, int fewest_levels)
@@ -52,13 +59,14 @@ static void factorise(candidate partial, int rest, const ins_line_costs *costs, 
         *best = partial;
     if (level == INS_MAX_LEVELS)
         return;
-    for (int radix = level ? partial.line.radix[level - 1] : 2; radix <= ins_min(rest, INS_MAX_RADIX);
-         radix++) {
+    const bool padded = partial.line.padded > partial.line.length;
+    const int64_t limit = ins_min(rest, ins_max(INS_MAX_RADIX, padded ? 0 : costs->largest_prime));
+    for (int radix = level ? partial.line.radix[level - 1] : 2; radix <= limit; radix++) {
         if (rest % radix || (radix > costs->largest_radix && !is_prime(radix)))
             continue;
         candidate longer = partial;
         longer.line.radix[longer.line.levels++] = radix;
-        longer.cost += (float)partial.line.padded * level_cost(radix, radix == rest, costs);
+        longer.cost += (float)partial.line.padded * level_cost(radix, rest, costs);
         factorise(longer, rest / radix, costs, best);
     }
 }
@@ -132,6 +140,11 @@ static ins_complex rounded(double complex value)
     return (ins_complex){(float)creal(value), (float)cimag(value)};
 }
 
+ins_complex ins_root_of_unity(int64_t k, int64_t n)
+{
+    return rounded(root(k, n));
+}
+
 /* The forward levels from `level` on, for one block, in double precision. */
 static void transform_block(const ins_line *line, int level, double complex *x, int block)
 {
@@ -177,6 +190,6 @@ ins_status ins_line_fill_tables(const ins_line *line, ins_complex *tables, ins_e
     for (int s = 0, block = line->padded; s + 1 < line->levels; block /= line->radix[s++])
         for (int j = 0; j < line->radix[s]; j++)
             for (int n = 0; n < block / line->radix[s]; n++)
-                *twiddle++ = rounded(root((int64_t)j * n, block));
+                *twiddle++ = ins_root_of_unity((int64_t)j * n, block);
     return line->padded > line->length ? fill_convolution(line, tables, err) : INS_OK;
 }

@@ -5,15 +5,18 @@
 #include "insonify.h"
 #include "physics/stages.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { INS_MAX_RADIX = 32, INS_MAX_LEVELS = 8 };
 
 /* What a back end's butterflies cost. */
 typedef struct {
-    int largest_radix; /* of composite radices; primes go up to INS_MAX_RADIX */
+    int largest_radix; /* of composite radices */
     int fewest_levels; /* if the length has that many factors */
     float level_cost;  /* of one trip through memory, in arithmetic operations a point */
+    int largest_prime; /* of a line that is not padded, if above INS_MAX_RADIX */
+    bool prime_factor; /* a level needs no twiddles if its radix is coprime to those after it */
 } ins_line_costs;
 
 /* Forward is decimation in frequency, in place, level by level. Level s works on blocks of
@@ -39,6 +42,11 @@ int ins_line_chirp_at(const ins_line *line);
 int ins_line_kernel_at(const ins_line *line);
 int ins_line_table_size(const ins_line *line);
 ins_status ins_line_fill_tables(const ins_line *line, ins_complex *tables, ins_error *err);
+
+bool ins_coprime(int a, int b);
+
+/* exp(-2 pi i k / n), for k >= 0. */
+ins_complex ins_root_of_unity(int64_t k, int64_t n);
 
 /* The position at which the forward levels leave a bin. */
 int ins_line_position(const ins_line *line, int bin);

@@ -1,0 +1,52 @@
+#include "cpu/grid.h"
+
+#include "base/numbers.h"
+
+/* The most points of a sheet with several planes: three such sheets fit a cache of 512 KiB. */
+enum { MOST_SHEET_POINTS = 40000 };
+
+/* The fewest planes that leave little of their last band empty. */
+static int planes_in_sheet(const ins_cpu_grid *grid)
+{
+    int best = 1;
+    double least_padding = 1e9;
+    for (int planes = 1; planes <= ins_min(grid->nz, grid->band_rows); planes++) {
+        const int64_t rows = (int64_t)planes * grid->ny;
+        if (planes > 1 && rows * grid->nx > MOST_SHEET_POINTS && rows > 2 * grid->band_rows)
+            break;
+        const double padding = (double)ins_round_up(rows, grid->band_rows) / (double)rows;
+        if (padding < 0.93 * least_padding) {
+            best = planes;
+            least_padding = padding;
+        }
+    }
+    return best;
+}
+
+/* A stride of an odd number of points spreads a line over the cache's sets. */
+static int64_t odd_stride(const ins_cpu_grid *grid, int64_t points)
+{
+    return (points > 8 ? points | 1 : points) * grid->band_rows;
+}
+
+ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes)
+{
+    ins_cpu_grid grid = {.nx = points[0], .ny = points[1], .nz = points[2], .lanes = lanes};
+    grid.band_rows = 2 * lanes;
+    grid.flat = grid.nz == 1;
+    grid.packed = !grid.flat && grid.nx % (2 * lanes) == 0 && grid.ny >= lanes;
+    grid.columns = (int)ins_divide_up(grid.nx / 2 + !grid.packed, lanes);
+    grid.nyquist_strips = grid.packed ? (int)ins_divide_up(grid.ny, (int64_t)lanes * grid.columns) : 0;
+    grid.strips = grid.flat ? 1 : grid.ny + grid.nyquist_strips;
+
+    grid.sheet_planes = planes_in_sheet(&grid);
+    grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
+    grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);
+    grid.sheet_column_floats = odd_stride(&grid, (int64_t)grid.sheet_bands * grid.band_rows);
+    grid.sheet_floats = grid.flat ? 0 : grid.columns * grid.sheet_column_floats;
+
+    grid.plane_floats = odd_stride(&grid, grid.strips);
+    grid.column_floats = grid.flat ? grid.sheet_column_floats
+                                   : odd_stride(&grid, grid.nz * grid.plane_floats / grid.band_rows);
+    return grid;
+}

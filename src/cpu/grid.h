@@ -1,0 +1,38 @@
+/* How the CPU lays out a grid's spectra.
+ *
+ * A spectrum is [column][z][strip] of points. A column holds `lanes` bins of x. A strip is what the filter
+ * transforms along z at once: the first ny strips are the bins of y. In 2D it is [column][y], and a column is
+ * one strip.
+ *
+ * If nx / 2 is a multiple of `lanes`, the Nyquist bin of x would need a column to itself. It is real, as bin
+ * 0 is, so in 3D it is packed: along x and y it travels as the imaginary part of bin 0, and along z in
+ * strips of its own, with lanes along ky, which follow the ny strips of each column. */
+#ifndef INS_CPU_GRID_H
+#define INS_CPU_GRID_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    int nx, ny, nz;
+    bool flat, packed;
+    int lanes, band_rows; /* a point has band_rows floats */
+    int columns;
+    int nyquist_strips; /* of each column */
+    int strips;         /* of each column, with those */
+    int sheets, sheet_planes, sheet_bands;
+    /* Distances in floats: within a spectrum, and within the scratch copy of a sheet, [column][row]. */
+    int64_t plane_floats, column_floats;
+    int64_t sheet_column_floats, sheet_floats;
+} ins_cpu_grid;
+
+/* Does not depend on the threads, since which rows share a transform decides the rounding. */
+ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes);
+
+static inline size_t ins_spectrum_bytes(const ins_cpu_grid *grid)
+{
+    return (size_t)(grid->columns * grid->column_floats) * sizeof(float);
+}
+
+#endif

@@ -1,0 +1,126 @@
+/* The passes of a line transform. Each lane is a line of its own, so they read as scalar code. */
+#include "cpu/simd/vector.h"
+#include "fft/streamed_butterflies.h"
+
+typedef ins_vector ins_real;
+
+INS_INLINE const ins_point *input(const float *in, uint32_t place)
+{
+    return (const ins_point *)(in + 2 * (size_t)place);
+}
+
+INS_INLINE ins_point *output(float *out, uint32_t place)
+{
+    return (ins_point *)(out + 2 * (size_t)place);
+}
+
+/* Half as many bytes as the butterfly reads: about what memory delivers in its time. */
+INS_INLINE void fetch_ahead(ins_lookahead *ahead, int radix)
+{
+    INS_UNROLL
+    for (int i = 0; i < (radix * (int)sizeof(ins_point) + 3 * INS_GRANULE / 2) / (2 * INS_GRANULE); i++)
+        ins_fetch_granule(ahead);
+}
+
+/* ---- Small radices, unrolled ---- */
+
+#define LOAD_PLAIN(real, j, imaginary)                                                                       \
+    const ins_real real = input(in, from[j])->re, imaginary = input(in, from[j])->im
+#define LOAD_WEIGHTED(real, j, imaginary)                                                                    \
+    const ins_point real##_point = ins_times(input(in, from[j]), factors[j]);                                \
+    const ins_real real = real##_point.re, imaginary = real##_point.im
+#define STORE(j, real, imaginary) ins_put(output(out, to[j]), real, imaginary)
+
+#define DEFINE_RADIX(R)                                                                                      \
+    static void radix_##R(const ins_pass *pass, const ins_complex *factors, const float *in, float *out,     \
+                          ins_lookahead *ahead)                                                              \
+    {                                                                                                        \
+        const uint32_t *from = pass->from, *to = pass->to, *end = from + (R)*pass->count;                    \
+        if (factors)                                                                                         \
+            for (; from < end; from += (R), to += (R), factors += (R)) {                                     \
+                fetch_ahead(ahead, R);                                                                       \
+                INS_DFT##R(LOAD_WEIGHTED, STORE)                                                             \
+            }                                                                                                \
+        for (; from < end; from += (R), to += (R)) {                                                         \
+            fetch_ahead(ahead, R);                                                                           \
+            INS_DFT##R(LOAD_PLAIN, STORE)                                                                    \
+        }                                                                                                    \
+    }
+
+#define EACH_UNROLLED(X)                                                                                     \
+    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+EACH_UNROLLED(DEFINE_RADIX)
+
+/* ---- Larger primes: bins k and p - k from sums over x_j + x_(p-j) and x_j - x_(p-j) ---- */
+
+typedef struct {
+    ins_point even, odd;
+} pair;
+
+INS_INLINE ins_point weighted(const float *in, const uint32_t *from, const ins_complex *factors, int j)
+{
+    const ins_point *x = input(in, from[j]);
+    return factors ? ins_times(x, factors[j]) : (ins_point){x->re, x->im};
+}
+
+/* Enough independent sums to hide the latency of a multiply-add, and few enough for 16 registers. */
+INS_INLINE void sum_bins(const ins_point *first, const pair *pairs, int half, const ins_complex *roots,
+                         pair *sums)
+{
+    INS_UNROLL
+    for (int k = 0; k < INS_LOOPED_BINS; k++) {
+        ins_put(&sums[k].even, first->re, first->im);
+        ins_put(&sums[k].odd, ins_all(0), ins_all(0));
+    }
+    for (const pair *x = pairs; x < pairs + half; x++, roots += INS_LOOPED_BINS) {
+        INS_UNROLL
+        for (int k = 0; k < INS_LOOPED_BINS; k++) {
+            sums[k].even.re += roots[k].re * x->even.re;
+            sums[k].even.im += roots[k].re * x->even.im;
+        }
+        INS_UNROLL
+        for (int k = 0; k < INS_LOOPED_BINS; k++) {
+            sums[k].odd.re += roots[k].im * x->odd.re;
+            sums[k].odd.im += roots[k].im * x->odd.im;
+        }
+    }
+}
+
+static void looped_prime(const ins_pass *pass, const ins_complex *factors, const float *in, float *out,
+                         ins_lookahead *ahead)
+{
+    const int prime = pass->radix, half = prime / 2;
+    const uint32_t *from = pass->from, *to = pass->to;
+    for (int i = 0; i < pass->count; i++, from += prime, to += prime) {
+        const ins_complex *own = factors ? factors + i * prime : NULL;
+        const ins_point first = weighted(in, from, own, 0);
+        pair pairs[INS_LARGEST_LOOPED / 2];
+        for (int j = 1; j <= half; j++) {
+            const ins_point a = weighted(in, from, own, j), b = weighted(in, from, own, prime - j);
+            ins_put(&pairs[j - 1].even, a.re + b.re, a.im + b.im);
+            ins_put(&pairs[j - 1].odd, a.re - b.re, a.im - b.im);
+        }
+        for (int block = 0; block <= half; block += INS_LOOPED_BINS) {
+            pair sums[INS_LOOPED_BINS];
+            fetch_ahead(ahead, 4 * INS_LOOPED_BINS);
+            sum_bins(&first, pairs, half, pass->roots + block * half, sums);
+            INS_UNROLL
+            for (int k = 0; k < INS_LOOPED_BINS; k++) {
+                const pair *sum = &sums[k];
+                const int bin = block + k;
+                if (bin > half)
+                    break;
+                STORE(bin ? prime - bin : 0, sum->even.re + sum->odd.im, sum->even.im - sum->odd.re);
+                STORE(bin, sum->even.re - sum->odd.im, sum->even.im + sum->odd.re);
+            }
+        }
+    }
+}
+
+#define NAME_RADIX(R) radix_##R,
+
+ins_butterflies *INS_IN_SET(ins_butterflies_of)(int radix)
+{
+    static ins_butterflies *const unrolled[INS_LARGEST_UNROLLED] = {EACH_UNROLLED(NAME_RADIX)};
+    return radix <= INS_LARGEST_UNROLLED ? unrolled[radix - 1] : looped_prime;
+}

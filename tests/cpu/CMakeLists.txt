@@ -1,0 +1,1 @@
+insonify_test(test_cpu_stages test_stages.c)
