@@ -1,0 +1,1 @@
+"""Worked examples; run them from the top folder, as `make demo` does."""

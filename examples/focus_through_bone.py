@@ -1,0 +1,96 @@
+"""Focuses a 500 kHz bowl through a curved plate of bone, and reports what the bone does to the focus."""
+
+import argparse
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from tools import kwave_file
+from tools.kwave_file import Datasets
+
+SHAPE, PML, SPACING = (128, 96, 96), 10, 0.5e-3
+FREQUENCY, SURFACE_PRESSURE = 500e3, 60e3
+BOWL_RADIUS, BOWL_DEPTH = 35e-3, 4.5e-3  # an aperture of 34 mm
+BONE_START, BONE_THICKNESS, BONE_RADIUS = 10e-3, 5e-3, 60e-3
+CYCLES, STEPS_PER_CYCLE = 22, 40
+WATER = {"c0": 1500.0, "rho0": 1000.0, "alpha_coeff": 0.0}
+BONE = {"c0": 2800.0, "rho0": 1850.0, "alpha_coeff": 16.0}  # 4 dB/cm at 500 kHz, with a power of 2
+
+# The beam runs along x, from the back of the bowl at the origin.
+X = (np.arange(SHAPE[0]) - PML - 2)[None, None, :] * SPACING
+Y = (np.arange(SHAPE[1]) - SHAPE[1] // 2)[None, :, None] * SPACING
+Z = (np.arange(SHAPE[2]) - SHAPE[2] // 2)[:, None, None] * SPACING
+DT = 1 / (FREQUENCY * STEPS_PER_CYCLE)
+WAVENUMBER = 2 * np.pi * FREQUENCY / WATER["c0"]
+
+
+def bowl() -> Datasets:
+    """An additive source, spread over the points within a cell of the bowl's surface."""
+    r = np.sqrt((X - BOWL_RADIUS) ** 2 + Y**2 + Z**2)
+    within_rim = (BOWL_RADIUS - BOWL_DEPTH) * r < (BOWL_RADIUS - X) * BOWL_RADIUS
+    weight = np.maximum(1 - abs(r - BOWL_RADIUS) / SPACING, 0) * within_rim
+    weight /= np.sinc(WAVENUMBER * SPACING / (2 * np.pi)) ** 2  # what the spreading takes from the wave
+    cycles = np.arange(CYCLES * STEPS_PER_CYCLE) / STEPS_PER_CYCLE
+    pressure = SURFACE_PRESSURE * np.minimum(cycles / 2, 1) * np.sin(2 * np.pi * cycles)
+    density = pressure * 2 * DT / (3 * WATER["c0"] * SPACING)  # as k-Wave's files hold it
+    return {
+        "p_source_index": kwave_file.indices(weight > 0),
+        "p_source_input": np.outer(density, weight[weight > 0]),
+    }
+
+
+def bone_in_water() -> Datasets:
+    """The plate's centre of curvature lies off the axis, so the beam meets it at a slant."""
+    depth = BONE_RADIUS - np.sqrt((X - BONE_START - BONE_RADIUS) ** 2 + (Y - 6e-3) ** 2 + Z**2)
+    bone = (depth >= 0) & (depth < BONE_THICKNESS)
+    return {name: np.where(bone, BONE[name], WATER[name]) for name in WATER} | {"alpha_power": 2.0}
+
+
+def peak_pressure(solver: Path, stem: Path, medium: Datasets) -> np.ndarray:
+    """Runs the solver; the result is the peak over the last cycle, in Pa, as (z, y, x)."""
+    steps = CYCLES * STEPS_PER_CYCLE
+    data = kwave_file.simulation(SHAPE, steps, spacing=SPACING, pml=PML, dt=DT, **medium, **bowl())
+    source, output = kwave_file.write(Path(f"{stem}_input.h5"), data), Path(f"{stem}_output.h5")
+    flags = ["--p_max_all", "-s", str(steps - STEPS_PER_CYCLE + 1), "-r", "25"]
+    subprocess.run([solver.resolve(), "-i", source, "-o", output, *flags], check=True)
+    return kwave_file.read(output)["p_max_all"]
+
+
+def describe_focus(peak: np.ndarray) -> str:
+    beyond_bone = peak * (X > BOWL_RADIUS * 0.6)
+    k, j, i = np.unravel_index(beyond_bone.argmax(), peak.shape)
+    x, y, z = (1e3 * line.flat[n] for line, n in ((X, i), (Y, j), (Z, k)))
+    width = 1e3 * SPACING * np.count_nonzero(peak[k, :, i] > peak[k, j, i] / 2)
+    return f"{peak[k, j, i] / 1e3:4.0f} kPa at ({x:.1f}, {y:.1f}, {z:.1f}) mm, {width:.1f} mm wide at -6 dB"
+
+
+def sketch(peak: np.ndarray, bone: np.ndarray) -> str:
+    """The plane z = 0 in characters: louder is denser, and bone is ':'."""
+    window = np.s_[SHAPE[2] // 2, PML + 2 : -PML : 3, PML:-PML:2]
+    shades = np.array(list("  .-=+*#%@"))[(9.99 * peak[window] / peak[window].max()).astype(int)]
+    return "\n".join("".join(row).rstrip() for row in np.where(bone[window], ":", shades))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--solver", type=Path, default=Path("build/insonify"))
+    parser.add_argument("--folder", type=Path, default=Path("build/demo"), help="receives the files")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+
+    medium = bone_in_water()
+    free = peak_pressure(options.solver, options.folder / "water", {})
+    through_bone = peak_pressure(options.solver, options.folder / "bone", medium)
+
+    centre = free[SHAPE[2] // 2, SHAPE[1] // 2, abs(X - BOWL_RADIUS).argmin()]
+    theory = SURFACE_PRESSURE * WAVENUMBER * BOWL_DEPTH  # O'Neil's focal gain, k h
+    print(f"\n{sketch(through_bone, medium['c0'] > WATER['c0'])}\n")
+    print(f"Focus in water:      {describe_focus(free)}")
+    print(f"Focus through bone:  {describe_focus(through_bone)}")
+    print(f"In water, the bowl's centre gets {centre / 1e3:.0f} kPa; theory gives {theory / 1e3:.0f} kPa.")
+    print(f"The input and output files are in {options.folder}.")
+
+
+if __name__ == "__main__":
+    main()

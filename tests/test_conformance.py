@@ -1,0 +1,47 @@
+"""The solver and the float64 model against recorded results of k-Wave's kspaceFirstOrder-OMP v1.3.
+
+Each folder under conformance/ holds an input, the command line's flags and the output to expect.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests import agreement, reference
+from tests.solver import solve
+from tools import kwave_file
+
+CASES = sorted((Path(__file__).parent / "conformance").iterdir())
+every_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+
+
+def flags(case):
+    return (case / "flags").read_text().split()
+
+
+@every_case
+def test_solver_writes_what_kwave_wrote(case):
+    found = solve(case / "input.h5", *flags(case))
+    for name, expected in kwave_file.read(case / "expected.h5").items():
+        assert found[name].dtype == expected.dtype, name
+        if expected.dtype.kind == "f" and expected.size > 1:
+            agreement.assert_close(found[name], expected, name)
+        else:
+            assert np.array_equal(found[name], expected), name
+
+
+@every_case
+def test_model_computes_what_kwave_wrote(case):
+    parser = argparse.ArgumentParser()
+    parser.add_argument("-s", dest="start", type=int, default=1)
+    parser.add_argument("--benchmark", dest="steps", type=int)
+    found = reference.simulate(
+        kwave_file.read(case / "input.h5"), **vars(parser.parse_known_args(flags(case))[0])
+    )
+    expected = kwave_file.read(case / "expected.h5")
+    results = [name for name in expected if expected[name].dtype.kind == "f" and expected[name].size > 1]
+    assert results
+    for name in results:
+        agreement.assert_close(found[name], expected[name], name)

@@ -1,0 +1,57 @@
+"""Seeded random simulations against the float64 model.
+
+INSONIFY_SEEDS=FIRST:END chooses the draws, and INSONIFY_SOLVER the command (see solver.py):
+
+    export INSONIFY_SOLVER='build/insonify --device gpu' INSONIFY_SEEDS=0:500
+    python3 -m pytest -n 16 tests/test_random.py
+
+`python3 -m tests.test_random SEED FILE` writes one draw's input and prints its flags.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.agreement import assert_matches_model
+from tests.draws import OUTPUTS, Draw
+from tests.solver import solve
+from tools import kwave_file
+
+SEEDS = range(*map(int, os.environ.get("INSONIFY_SEEDS", "0:200").split(":")))
+LONGEST, LONGEST_PRIME = 16384, 16381
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_draw_matches_the_model(seed):
+    assert_matches_model(Draw(seed))
+
+
+@pytest.mark.parametrize("length", [LONGEST, LONGEST_PRIME])
+@pytest.mark.parametrize("layout", ["Nx3", "3xN", "Nx2x2", "2xNx2", "2x2xN", "Nx3 radial", "3xN radial"])
+def test_longest_axis_matches_the_model(layout, length):
+    shape = [length if n == "N" else int(n) for n in layout.removesuffix(" radial").split("x")]
+    seed = [length, *layout.encode()]
+    assert_matches_model(Draw(seed, shape, axisymmetric="radial" in layout, steps=5))
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("shape", "axisymmetric"), [((50, 47, 45), False), ((310, 331), False), ((331, 310), True)]
+)
+def test_bits_do_not_depend_on_the_thread_count(shape, axisymmetric, seed):
+    """The grids are large enough for the solver to share them among threads."""
+    datasets = Draw([seed, *shape], shape, axisymmetric, steps=6).datasets
+    alone = solve(datasets, *OUTPUTS, "-t", 1)
+    assert np.any(alone["p_final"])
+    for threads in (2, 5):
+        shared = solve(datasets, *OUTPUTS, "-t", threads)
+        assert [name for name in alone if alone[name].tobytes() != shared[name].tobytes()] == []
+
+
+if __name__ == "__main__":
+    draw = Draw(int(sys.argv[1]))
+    kwave_file.write(Path(sys.argv[2]), draw.datasets)
+    print(*draw.flags)
