@@ -16,6 +16,12 @@
 
 #include "physics/stages.h"
 
+/* A back end may give these two cache hints. */
+#ifndef INS_LOAD_VALUE
+#define INS_LOAD_VALUE(from) (*(from))
+#define INS_STORE_VALUE(to, value) (*(to) = (value))
+#endif
+
 #define INS_BAND_ROWS ((int)(INS_PARTS * sizeof(ins_value) / sizeof(float)))
 
 /* A band in one step. Gather it once, outside the loop over x. */
@@ -43,12 +49,12 @@ INS_POINTWISE ins_band_view ins_view_band(const ins_row_physics *physics, ins_in
 
 INS_POINTWISE ins_value ins_load(const float *array, ins_index at)
 {
-    return ((const ins_value *)array)[at];
+    return INS_LOAD_VALUE((const ins_value *)array + at);
 }
 
 INS_POINTWISE void ins_store(float *array, ins_index at, ins_value value)
 {
-    ((ins_value *)array)[at] = value;
+    INS_STORE_VALUE((ins_value *)array + at, value);
 }
 
 INS_POINTWISE int ins_within(ins_span span, int x)

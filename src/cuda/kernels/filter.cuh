@@ -1,0 +1,79 @@
+// The pass along the last axis: forward, times a function of k, and back. A block takes INS_COLUMNS columns
+// of one filter.
+#include "cuda/kernels/fft.cuh"
+
+INS_POINTWISE float ins_power(float x, float exponent, float at_zero)
+{
+    return x > 0 ? exp2f(exponent * __log2f(x)) : at_zero;
+}
+#include "physics/gain.h"
+
+typedef Line<INS_LINE> Last;
+typedef Fft<Last, ColumnTile<INS_COLUMNS>> LastFft;
+
+constexpr int points = INS_MIRRORED ? Last::length / 2 : Last::length;
+constexpr int columns = INS_3D ? INS_PITCH * INS_NY : INS_PITCH;
+constexpr ins_index stride = INS_3D ? INS_PLANE : INS_PITCH;
+constexpr int tiles = (columns + INS_COLUMNS - 1) / INS_COLUMNS;
+constexpr int spare = Last::cells(0) * INS_COLUMNS; // from a cell to its twin, for a second input or output
+
+INS_POINTWISE auto reader(const ins_filter_input &input, int column)
+{
+    const float2 *from = (const float2 *)input.spectrum + column;
+    return [=, &input](int j, float2 &) {
+        if (!INS_MIRRORED)
+            return load_once(from + j * stride);
+        const int image = 2 * points - j - input.staggered;
+        const int row = j < points ? j : image < points ? image : points - 1;
+        return times(from[row * stride], look_up(input.mirror, j));
+    };
+}
+
+INS_POINTWISE auto writer(const ins_filter_stage &stage, void *spectrum, int column, bool inside)
+{
+    float2 *to = (float2 *)spectrum + column;
+    return [=, &stage](int j, float2 &, float2 value) {
+        if (inside && (!INS_MIRRORED || j < points))
+            store_once(to + j * stride, INS_MIRRORED ? times(value, look_up(stage.unmirror, j)) : value);
+    };
+}
+
+extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
+    INS_KERNEL(INS_ARGUMENT ins_filter_arguments args)
+{
+    const ins_filter_stage &stage = args.stage;
+    const unsigned block = args.launch.first_block + blockIdx.x;
+    const ins_filter &filter = stage.filter[block / tiles];
+    const int wanted = block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
+    const bool inside = columns % INS_COLUMNS == 0 || wanted < columns;
+    const int column = inside ? wanted : columns - 1, kx = column % INS_PITCH;
+    const float theta2 = __ldg(stage.theta2[0] + (kx < INS_NX ? kx : 0)) +
+                         (INS_3D ? __ldg(stage.theta2[1] + column / INS_PITCH) : 0);
+    ins_gain gain = filter.gain;
+    gain.kind = (ins_gain_kind)INS_GAIN;
+    gain.halvings = INS_HALVED ? gain.halvings : 0;
+
+    float2 *cells = lines_of(args.launch);
+    const LastFft fft = {{cells}, args.tables}, spare_fft = {{cells + spare}, args.tables};
+    const bool two_inputs = INS_INPUTS == 2 && filter.input_count == 2;
+    const bool two_outputs = INS_OUTPUTS == 2 && filter.output_count == 2;
+    if (two_inputs) {
+        spare_fft.forward(reader(filter.input[1], column), [&](int bin, float2 &cell, float2 value) {
+            cell = times(value, filter.input[1].multiplier, bin);
+        });
+        __syncthreads();
+    }
+    fft.filter(
+        reader(filter.input[0], column),
+        [&](int bin, float2 &cell, float2 value) {
+            value = INS_INPUT_MULTIPLIERS ? times(value, filter.input[0].multiplier, bin) : value;
+            value = two_inputs ? value + (&cell)[spare] : value;
+            value = ins_gain_at(gain, theta2 + __ldg(stage.theta2[2] + bin)) * value;
+            if (two_outputs)
+                (&cell)[spare] = times(value, filter.output[1].multiplier, bin);
+            return INS_OUTPUT_MULTIPLIERS ? times(value, filter.output[0].multiplier, bin) : value;
+        },
+        writer(stage, filter.output[0].spectrum, column, inside));
+    if (two_outputs) // each thread reads the spare cells that it wrote, or a barrier has passed since
+        spare_fft.inverse(InTile(), writer(stage, filter.output[1].spectrum, column, inside));
+}

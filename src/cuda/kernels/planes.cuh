@@ -1,0 +1,170 @@
+// A plane stage: Y-, X and Y+ in one launch, each block doing one tile of one of them.
+//
+// Blocks are numbered so that Y- works on a group of planes while X works `lag` groups behind it, and Y+ as
+// far behind X. What they hand on passes through a small ring, which stays in L2. A block waits only for
+// blocks of lower numbers, and those have started before it.
+#include "cuda/kernels/rows.cuh"
+
+constexpr int groups = (INS_NZ + INS_GROUP_PLANES - 1) / INS_GROUP_PLANES;
+constexpr int plane_bands = (INS_NY + 1) / 2;
+constexpr int column_tiles = (INS_GROUP_PLANES * INS_PITCH + INS_COLUMNS - 1) / INS_COLUMNS; // of one field
+constexpr int inverse_tiles = INS_3D ? INS_INPUTS * column_tiles : 0;
+constexpr int forward_tiles = INS_3D ? INS_OUTPUTS * column_tiles : 0;
+constexpr int row_tiles = (INS_GROUP_PLANES * plane_bands + INS_BANDS - 1) / INS_BANDS;
+
+struct Group {
+    const ins_plane_arguments &args;
+    int number;
+
+    INS_METHOD bool has_plane(int plane) const
+    {
+        return plane < INS_GROUP_PLANES &&
+               (INS_NZ % INS_GROUP_PLANES == 0 || number * INS_GROUP_PLANES + plane < INS_NZ);
+    }
+
+    INS_METHOD float2 *in_spectrum(const void *spectrum, int plane) const
+    {
+        return (float2 *)spectrum + (ins_index)(number * INS_GROUP_PLANES + plane) * INS_PLANE;
+    }
+
+    INS_METHOD float2 *in_ring(int field, int plane) const
+    {
+        const int slot = (unsigned)number % (unsigned)args.ring_groups;
+        return (float2 *)args.ring + (ins_index)((slot * 3 + field) * INS_GROUP_PLANES + plane) * INS_PLANE;
+    }
+
+    INS_METHOD void await(int role, int tiles) const
+    {
+        if (!INS_CHAINED || number < 0)
+            return;
+        if (threadIdx.x == 0) {
+            const volatile unsigned *finished = args.finished + number * INS_ROLES + role;
+            while (*finished < (unsigned)tiles) {
+            }
+            if (INS_FENCED)
+                __threadfence();
+        }
+        __syncthreads();
+    }
+
+    // Until the group that had this part of the ring has left it.
+    INS_METHOD void await_ring() const
+    {
+        const Group earlier = {args, number - args.ring_groups};
+        if (INS_OUTPUTS)
+            earlier.await(INS_ROLE_FORWARD_Y, forward_tiles);
+        else
+            earlier.await(INS_ROLE_ROWS, row_tiles);
+    }
+
+    INS_METHOD void finish(int role) const
+    {
+        if (!INS_CHAINED)
+            return;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            unsigned *finished = args.finished + number * INS_ROLES + role;
+#if __CUDA_ARCH__ >= 700 && !INS_FENCED
+            asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(finished) : "memory");
+#else
+            __threadfence();
+            atomicAdd(finished, 1u);
+#endif
+        }
+    }
+};
+
+template <bool INVERSE>
+INS_POINTWISE void column_tile(Group group, unsigned tile)
+{
+    constexpr int fields = (INVERSE ? INS_INPUTS : INS_OUTPUTS) ? (INVERSE ? INS_INPUTS : INS_OUTPUTS) : 1;
+    const ins_plane_arguments &args = group.args;
+    const Fft<Line<INS_Y_LINE>, ColumnTile<INS_COLUMNS>> fft = {{lines_of(args.launch)}, args.y_tables};
+    const int field = tile % fields;
+    const unsigned column = tile / fields * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
+    const bool inside = group.has_plane(column / INS_PITCH);
+    const int plane = inside ? column / INS_PITCH : 0, kx = column % INS_PITCH;
+    float2 *ring = group.in_ring(field, plane) + kx;
+    if (INVERSE) {
+        const float2 *from = group.in_spectrum(args.stage.input[field].spectrum, plane) + kx;
+        const ins_complex *multiplier = args.stage.input[field].along_y;
+        group.await_ring();
+        fft.inverse([&](int k, float2 &) { return times(load_once(from + k * INS_PITCH), multiplier, k); },
+                    [&](int y, float2 &, float2 value) {
+                        if (inside)
+                            ring[y * INS_PITCH] = value;
+                    });
+    } else {
+        float2 *to = group.in_spectrum(args.stage.output[field], plane) + kx;
+        group.await(INS_ROLE_ROWS, row_tiles);
+        fft.forward([&](int y, float2 &) { return __ldcg(ring + y * INS_PITCH); },
+                    [&](int k, float2 &, float2 value) {
+                        if (inside)
+                            store_once(to + k * INS_PITCH, value);
+                    });
+    }
+    group.finish(INVERSE ? INS_ROLE_INVERSE_Y : INS_ROLE_FORWARD_Y);
+}
+
+INS_POINTWISE void row_tile(Group group, unsigned tile)
+{
+    const ins_plane_arguments &args = group.args;
+    const ins_plane_stage &stage = args.stage;
+    float2 *cells = lines_of(args.launch);
+    const unsigned in_tile = threadIdx.x / Band::threads, in_group = tile * INS_BANDS + in_tile;
+    const int plane = in_group / plane_bands, y = 2 * (in_group % plane_bands), row_at = y * INS_PITCH;
+    const bool inside = in_tile < INS_BANDS && group.has_plane(plane);
+    const Band band = {stage.physics, cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
+                       (ins_index)group.number * INS_GROUP_PLANES * plane_bands + in_group,
+                       INS_NY % 2 == 0 || y + 1 < INS_NY};
+    if (INS_PREFETCH && inside)
+        band.prefetch();
+
+    if constexpr (INS_INPUTS > 0) {
+        group.await(INS_ROLE_INVERSE_Y, inverse_tiles);
+        INS_UNROLL
+        for (int field = 0; inside && field < INS_INPUTS; field++)
+            band.gather(field,
+                        (INS_3D ? group.in_ring(field, plane) : (float2 *)stage.input[field].spectrum) +
+                            row_at,
+                        field == 0 ? stage.input[0].along_x : 0);
+        __syncthreads();
+        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, args.x_tables}.inverse(InTile(), InTile());
+        __syncthreads();
+    } else {
+        group.await_ring();
+    }
+    if (inside)
+        band.step(clock_of(args.launch).step);
+    if constexpr (INS_OUTPUTS > 0) {
+        __syncthreads();
+        Fft<Band::X, RowTile<INS_OUTPUTS * INS_BANDS>>{{cells}, args.x_tables}.forward(InTile(), InTile());
+        __syncthreads();
+        INS_UNROLL
+        for (int field = 0; inside && field < INS_OUTPUTS; field++)
+            band.scatter(field,
+                         (INS_3D ? group.in_ring(field, plane) : (float2 *)stage.output[field]) + row_at);
+    }
+    group.finish(INS_ROLE_ROWS);
+}
+
+extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
+    INS_KERNEL(INS_ARGUMENT ins_plane_arguments args)
+{
+    constexpr unsigned inverse = INS_ROLE_MASK & 1 ? inverse_tiles : 0,
+                       rows = INS_ROLE_MASK & 2 ? row_tiles : 0;
+    constexpr unsigned forward = INS_ROLE_MASK & 4 ? forward_tiles : 0, tiles = inverse + rows + forward;
+    const unsigned block = args.launch.first_block + blockIdx.x, tile = block % tiles;
+    const int role = (tile >= inverse) + (tile >= inverse + rows);
+    const Group group = {args, args.first_group + (int)(block / tiles) - role * args.lag};
+    if (group.number < 0 || group.number >= groups)
+        return;
+    if constexpr (inverse > 0)
+        if (role == INS_ROLE_INVERSE_Y)
+            return column_tile<true>(group, tile);
+    if constexpr (forward > 0)
+        if (role == INS_ROLE_FORWARD_Y)
+            return column_tile<false>(group, tile - inverse - rows);
+    if constexpr (rows > 0)
+        row_tile(group, tile - inverse);
+}

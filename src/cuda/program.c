@@ -1,0 +1,277 @@
+/* Turning stages into launches, and replaying them as graphs. */
+#include "cuda/device.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GRAPH_STEPS = 16, KEPT_PROGRAMS = 4, WORKSPACE_BYTES = 256 << 20 };
+
+typedef struct {
+    ins_stage stage;
+    ins_kernel *kernel[3];
+} bound_stage;
+
+struct ins_program {
+    ins_program *next;
+    cu_graph_exec graph; /* of GRAPH_STEPS steps, once that many are run together */
+    ins_kernel *sparse;
+    int count;
+    bound_stage stages[];
+};
+
+/* ---- Kernels and their memory ---- */
+
+static ins_status start_kernels(ins_device *device, const ins_stage *stage, ins_kernel **kernels,
+                                ins_error *err)
+{
+    ins_kernel_plan plan;
+    if (stage->kind == INS_STAGE_PLANES && !device->geometry.chained) {
+        for (int role = 0; role < 3; role++) {
+            plan = ins_plan_plane_kernel(&device->geometry, &stage->as.planes, 1 << role);
+            if (plan.tiles)
+                INS_TRY(ins_start_kernel(device, &plan, kernels + role, err));
+        }
+        return INS_OK;
+    }
+    plan = stage->kind == INS_STAGE_PLANES   ? ins_plan_plane_kernel(&device->geometry, &stage->as.planes, 7)
+           : stage->kind == INS_STAGE_FILTER ? ins_plan_filter_kernel(&device->geometry, &stage->as.filter)
+                                             : ins_plan_sparse_kernel();
+    return ins_start_kernel(device, &plan, kernels, err);
+}
+
+ins_status ins_cuda_prepare(ins_device *device, const ins_stage *stages, int count, ins_error *err)
+{
+    ins_kernel *kernels[3];
+    for (int i = 0; i < count; i++)
+        INS_TRY(start_kernels(device, &stages[i], kernels, err));
+    return INS_OK;
+}
+
+static int64_t group_bytes(const ins_geometry *geometry)
+{
+    return (int64_t)sizeof(ins_complex) * 3 * geometry->group_planes * geometry->plane;
+}
+
+static int most_ring_groups(const ins_geometry *geometry)
+{
+    return (int)ins_min(geometry->groups,
+                        ins_max(3, ((int64_t)ins_tune("ringmb", geometry->chained ? 64 : 8000) << 20) /
+                                       group_bytes(geometry)));
+}
+
+size_t ins_ring_bytes(const ins_device *device)
+{
+    const ins_geometry *geometry = &device->geometry;
+    return geometry->points[2] > 1 ? (size_t)(most_ring_groups(geometry) * group_bytes(geometry)) : 0;
+}
+
+static ins_status provide(ins_device *device, ins_buffer *buffer, size_t bytes, ins_error *err)
+{
+    if (buffer->memory || bytes == 0)
+        return INS_OK;
+    buffer->bytes = bytes;
+    return ins_cuda_allocate(device, bytes, &buffer->memory, err);
+}
+
+static ins_status load_program(ins_device *device, ins_program *program, ins_error *err)
+{
+    const ins_kernel_plan sparse = ins_plan_sparse_kernel();
+    INS_TRY(ins_start_kernel(device, &sparse, &program->sparse, err));
+    for (int i = 0; i < program->count; i++)
+        INS_TRY(start_kernels(device, &program->stages[i].stage, program->stages[i].kernel, err));
+    INS_TRY(provide(device, &device->ring, ins_ring_bytes(device), err));
+    INS_TRY(provide(device, &device->finished, (size_t)device->geometry.groups * INS_ROLES * sizeof(unsigned),
+                    err));
+    INS_TRY(provide(device, &device->clock, sizeof(ins_clock), err));
+    for (int i = 0; i < program->count; i++)
+        for (int role = 0; role < 3; role++) {
+            ins_kernel *kernel = program->stages[i].kernel[role];
+            if (!kernel)
+                continue;
+            INS_TRY(ins_load_kernel(device, kernel, err));
+            INS_TRY(
+                provide(device, &device->workspace, kernel->plan.workspace_bytes ? WORKSPACE_BYTES : 0, err));
+        }
+    return ins_load_kernel(device, program->sparse, err);
+}
+
+/* ---- Launches ---- */
+
+/* `launch` begins the kernel's argument. Blocks that need workspace go as many at a time as it has room for.
+ */
+static ins_status launch_blocks(ins_device *device, const ins_kernel *kernel, int64_t blocks,
+                                ins_launch_arguments *launch, ins_error *err)
+{
+    const ins_kernel_plan *plan = &kernel->plan;
+    const int64_t together =
+        plan->workspace_bytes ? (int64_t)(WORKSPACE_BYTES / plan->workspace_bytes) : blocks;
+    void *arguments[] = {launch};
+    launch->workspace = device->workspace.memory;
+    for (int64_t first = 0; first < blocks; first += together) {
+        launch->first_block = (int)first;
+        INS_CUDA(device, "launching a kernel", launch, kernel->function,
+                 (unsigned)ins_min(together, blocks - first), 1, 1, (unsigned)plan->threads, 1, 1,
+                 (unsigned)plan->shared_bytes, device->stream, arguments, NULL);
+    }
+    return INS_OK;
+}
+
+static ins_status launch_planes(ins_device *device, const bound_stage *bound, ins_launch_arguments launch,
+                                ins_error *err)
+{
+    const ins_geometry *geometry = &device->geometry;
+    ins_plane_arguments arguments = {.launch = launch,
+                                     .stage = bound->stage.as.planes,
+                                     .ring = device->ring.memory,
+                                     .finished = device->finished.memory,
+                                     .ring_groups = most_ring_groups(geometry)};
+    if (!geometry->chained) {
+        for (; arguments.first_group < geometry->groups; arguments.first_group += arguments.ring_groups)
+            for (int role = 0; role < 3; role++) {
+                const ins_kernel *kernel = bound->kernel[role];
+                if (!kernel)
+                    continue;
+                arguments.x_tables = kernel->tables[0];
+                arguments.y_tables = kernel->tables[1];
+                INS_TRY(launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * arguments.ring_groups,
+                                      &arguments.launch, err));
+            }
+        return INS_OK;
+    }
+    /* A role trails by the blocks that run at once, so that what it needs is nearly always finished. */
+    const ins_kernel *kernel = bound->kernel[0];
+    const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
+    int64_t lag = ins_divide_up(running * ins_tune("lag", 100) / 100, kernel->plan.tiles);
+    if (arguments.ring_groups < geometry->groups)
+        lag = ins_min(lag, arguments.ring_groups / 3);
+    arguments.lag = (int)ins_min(lag, geometry->groups);
+    arguments.ring_groups = (int)ins_min(arguments.ring_groups, 3 * lag);
+    arguments.x_tables = kernel->tables[0];
+    arguments.y_tables = kernel->tables[1];
+    INS_CUDA(device, "launching a kernel", fill_bytes, arguments.finished, 0, device->finished.bytes,
+             device->stream);
+    return launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * (geometry->groups + 2 * arguments.lag),
+                         &arguments.launch, err);
+}
+
+static ins_status launch_stage(ins_device *device, const bound_stage *bound, ins_launch_arguments launch,
+                               ins_error *err)
+{
+    const ins_stage *stage = &bound->stage;
+    const ins_kernel *kernel = bound->kernel[0];
+    if (stage->kind == INS_STAGE_PLANES)
+        return launch_planes(device, bound, launch, err);
+    if (stage->kind == INS_STAGE_FILTER) {
+        ins_filter_arguments arguments = {launch, stage->as.filter, kernel->tables[0]};
+        return launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * stage->as.filter.filter_count,
+                             &arguments.launch, err);
+    }
+    const int64_t items = stage->kind == INS_STAGE_DRIVE    ? stage->as.drive.count
+                          : stage->kind == INS_STAGE_SAMPLE ? stage->as.sample.count
+                                                            : stage->as.peak.count;
+    const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
+    ins_sparse_arguments arguments = {.launch = launch, .stage = *stage};
+    return launch_blocks(device, kernel, ins_min(running, ins_divide_up(items, kernel->plan.threads)),
+                         &arguments.launch, err);
+}
+
+static ins_status launch_steps(ins_device *device, const ins_program *program, ins_launch_arguments launch,
+                               int64_t steps, ins_error *err)
+{
+    for (; steps > 0; steps--, launch.clock.step++, launch.clock.row++)
+        for (int i = 0; i < program->count; i++)
+            INS_TRY(launch_stage(device, &program->stages[i], launch, err));
+    return INS_OK;
+}
+
+static ins_status capture_graph(ins_device *device, ins_program *program, ins_error *err)
+{
+    const ins_cuda_driver *cu = device->gpu.cu;
+    cu_graph graph = NULL;
+    INS_CUDA(device, "recording a graph", begin_capture, device->stream, CU_CAPTURE_THREAD_LOCAL);
+    ins_status status = launch_steps(device, program, (ins_launch_arguments){.origin = device->clock.memory},
+                                     GRAPH_STEPS, err);
+    cu_result result = cu->end_capture(device->stream, &graph);
+    if (status == INS_OK && !result)
+        result = cu->instantiate_graph(&program->graph, graph, 0);
+    if (graph)
+        cu->destroy_graph(graph);
+    return status != INS_OK ? status : ins_gpu_check(&device->gpu, result, "recording a graph", err);
+}
+
+static ins_status replay_graph(ins_device *device, ins_program *program, ins_clock clock, ins_error *err)
+{
+    if (!program->graph)
+        INS_TRY(capture_graph(device, program, err));
+    ins_sparse_arguments set_clock = {.launch.clock = clock, .clock = device->clock.memory};
+    INS_TRY(launch_blocks(device, program->sparse, 1, &set_clock.launch, err));
+    INS_CUDA(device, "launching a graph", launch_graph, program->graph, device->stream);
+    return INS_OK;
+}
+
+/* ---- Programs ---- */
+
+static void free_programs_from(ins_device *device, ins_program **link)
+{
+    while (*link) {
+        ins_program *program = *link;
+        *link = program->next;
+        if (program->graph)
+            device->gpu.cu->destroy_graph_exec(program->graph);
+        free(program);
+    }
+}
+
+void ins_free_programs(ins_device *device)
+{
+    free_programs_from(device, &device->programs);
+}
+
+static bool runs_stages(const ins_program *program, const ins_stage *stages, int count)
+{
+    for (int i = 0; program->count == count && i < count; i++)
+        if (memcmp((const char *)&program->stages[i].stage, (const char *)&stages[i], sizeof *stages) != 0)
+            return false;
+    return program->count == count;
+}
+
+/* Puts the program for these stages at the front of the device's list. */
+static ins_status find_program(ins_device *device, const ins_stage *stages, int count, ins_error *err)
+{
+    ins_program **link = &device->programs;
+    for (int kept = 1; *link && kept < KEPT_PROGRAMS && !runs_stages(*link, stages, count); kept++)
+        link = &(*link)->next;
+    ins_program *program = *link;
+    if (program && runs_stages(program, stages, count)) {
+        *link = program->next;
+    } else {
+        free_programs_from(device, link);
+        program = calloc(1, sizeof *program + (size_t)count * sizeof *program->stages);
+        if (!program)
+            return ins_fail(err, INS_ENOMEM, "out of host memory");
+        for (; program->count < count; program->count++)
+            memcpy(&program->stages[program->count].stage, &stages[program->count], sizeof *stages);
+        const ins_status status = load_program(device, program, err);
+        if (status != INS_OK) {
+            free(program);
+            return status;
+        }
+    }
+    program->next = device->programs;
+    device->programs = program;
+    return INS_OK;
+}
+
+ins_status ins_cuda_run(ins_device *device, const ins_stage *stages, int count, ins_index first_step,
+                        ins_index steps, ins_error *err)
+{
+    INS_TRY(find_program(device, stages, count, err));
+    ins_clock clock = {first_step, 0};
+    for (; clock.row + GRAPH_STEPS <= steps; clock.step += GRAPH_STEPS, clock.row += GRAPH_STEPS)
+        INS_TRY(replay_graph(device, device->programs, clock, err));
+    return launch_steps(device, device->programs, (ins_launch_arguments){.clock = clock}, steps - clock.row,
+                        err);
+}
