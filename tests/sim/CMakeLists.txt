@@ -1,0 +1,1 @@
+insonify_test(test_sim test_sim.c)
