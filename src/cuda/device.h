@@ -46,6 +46,8 @@ struct ins_device {
 #define INS_CUDA(device, doing, call, ...)                                                                   \
     INS_TRY(ins_gpu_check(&(device)->gpu, (device)->gpu.cu->call(__VA_ARGS__), doing, err))
 
+/* backend.c */
+ins_device_traits ins_traits_of(const ins_device *device); /* those that its geometry settles */
 ins_status ins_cuda_allocate(ins_device *device, size_t bytes, void **out, ins_error *err);
 void ins_cuda_release(ins_device *device, void *memory);
 ins_status ins_cuda_upload(ins_device *device, void *to, const void *host, size_t bytes, ins_error *err);

@@ -2,7 +2,9 @@
 #include "sim/internal.h"
 
 #include "base/error.h"
+#include "cuda/precompile.h"
 #include "os/parallel.h"
+#include "plan/schedule.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +51,20 @@ void ins_sim_destroy(ins_sim *sim)
     if (sim)
         ins_plan_close(&sim->plan);
     free(sim);
+}
+
+ins_status ins_sim_precompile(const ins_model *model, int sm, ins_error *err)
+{
+    ins_plan plan = {0};
+    ins_status status =
+        ins_plan_open(&plan, model, &ins_precompiling_backend, sm, ins_default_threads(), err);
+    if (status == INS_OK) {
+        ins_schedule schedule;
+        ins_schedule_resume(&plan, &schedule);
+        status = ins_run_schedule(&plan, &schedule, 0, 1, err);
+    }
+    ins_plan_close(&plan);
+    return status;
 }
 
 const ins_sim_info *ins_sim_describe(const ins_sim *sim)

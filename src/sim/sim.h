@@ -32,6 +32,9 @@ ins_status ins_sim_create(const ins_model *model, const ins_placement *placement
                           ins_error *err);
 void ins_sim_destroy(ins_sim *sim); /* accepts NULL */
 
+/* Fills the kernel cache for running `model` on GPUs of an architecture (90 for sm_90). Needs no GPU. */
+ins_status ins_sim_precompile(const ins_model *model, int sm, ins_error *err);
+
 const ins_sim_info *ins_sim_describe(const ins_sim *sim);
 int64_t ins_sim_steps_done(const ins_sim *sim);
 
