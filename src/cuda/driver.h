@@ -2,7 +2,12 @@
 #ifndef INS_CUDA_DRIVER_H
 #define INS_CUDA_DRIVER_H
 
+#include "os/library.h"
+
 #include <stddef.h>
+
+/* CUDA writes version 12.9 as 12090. These are the two arguments for "%d.%d". */
+#define INS_CUDA_VERSION_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
 typedef int cu_result; /* 0 is success */
 typedef struct cu_context *cu_context;
@@ -20,8 +25,47 @@ enum {
     CU_FUNCTION_MAX_DYNAMIC_SHARED_BYTES = 8
 };
 
+enum {
+    CU_OUT_OF_MEMORY = 2,
+    CU_STUB_LIBRARY = 34,
+    CU_DEVICE_UNAVAILABLE = 46,
+    CU_NO_DEVICE = 100,
+    CU_INVALID_DEVICE = 101,
+    CU_INVALID_IMAGE = 200,
+    CU_NO_BINARY_FOR_GPU = 209,
+    CU_ECC_UNCORRECTABLE = 214,
+    CU_JIT_COMPILER_NOT_FOUND = 221,
+    CU_UNSUPPORTED_PTX_VERSION = 222,
+    CU_OPERATING_SYSTEM = 304,
+    CU_LAUNCH_TIMEOUT = 702,
+    CU_SYSTEM_NOT_READY = 802,
+    CU_SYSTEM_DRIVER_MISMATCH = 803,
+    CU_COMPAT_NOT_SUPPORTED = 804,
+    CU_UNKNOWN = 999
+};
+
+enum {
+    CU_DEVICE_MULTIPROCESSORS = 16,
+    CU_DEVICE_COMPUTE_MODE = 20,
+    CU_DEVICE_L2_BYTES = 38,
+    CU_DEVICE_MAJOR = 75,
+    CU_DEVICE_MINOR = 76,
+    CU_DEVICE_OPT_IN_SHARED_BYTES = 97
+};
+
+enum { CU_MODE_DEFAULT = 0, CU_MODE_PROHIBITED = 2, CU_MODE_EXCLUSIVE_PROCESS = 3 };
+
 /* X(member, exported symbol, parameters). A device address is 64 bits wide and is passed as a pointer. */
 #define INS_CUDA_CALLS(X)                                                                                    \
+    X(start, cuInit, (unsigned))                                                                             \
+    X(describe_error, cuGetErrorString, (cu_result, const char **))                                          \
+    X(count_devices, cuDeviceGetCount, (int *))                                                              \
+    X(find_device, cuDeviceGet, (int *, int))                                                                \
+    X(device_name, cuDeviceGetName, (char *, int, int))                                                      \
+    X(device_attribute, cuDeviceGetAttribute, (int *, int, int))                                             \
+    X(device_memory, cuDeviceTotalMem_v2, (size_t *, int))                                                   \
+    X(retain_context, cuDevicePrimaryCtxRetain, (cu_context *, int))                                         \
+    X(release_context, cuDevicePrimaryCtxRelease_v2, (int))                                                  \
     X(set_context, cuCtxSetCurrent, (cu_context))                                                            \
     X(memory_info, cuMemGetInfo_v2, (size_t *, size_t *))                                                    \
     X(allocate, cuMemAlloc_v2, (void **, size_t))                                                            \
@@ -57,6 +101,15 @@ typedef struct {
 #define INS_MEMBER(member, symbol, parameters) cu_result(*member) parameters;
     INS_CUDA_CALLS(INS_MEMBER)
 #undef INS_MEMBER
+    int version;   /* 13000 for CUDA 13.0; 0 if unknown */
+    ins_path path; /* empty if there is no driver */
 } ins_cuda_driver;
+
+/* Opens and starts the driver. `version` and `path` are filled as far as they are known, also on failure.
+ * The library stays loaded, for it has threads of its own: there is nothing to close. */
+ins_status ins_cuda_driver_open(ins_cuda_driver *cu, ins_error *err);
+
+/* The driver's own words for a result. */
+const char *ins_cuda_driver_words(const ins_cuda_driver *cu, cu_result result);
 
 #endif

@@ -15,7 +15,13 @@ typedef struct {
     int multiprocessors;
     size_t l2_bytes;
     size_t shared_bytes; /* the most that a block can ask for */
+    size_t memory_bytes;
+    int compute_mode; /* CU_MODE_... */
+    int device;       /* the driver's handle */
 } ins_gpu;
+
+/* Describes GPU `number` without taking it, so `context` is NULL and there is nothing to close. */
+ins_status ins_gpu_describe(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_error *err);
 
 /* Opens GPU `number`, or with -1 the first that is usable. */
 ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err);

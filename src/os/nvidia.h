@@ -1,0 +1,25 @@
+/* Where NVIDIA's libraries are on this system, and what they are called. */
+#ifndef INS_OS_NVIDIA_H
+#define INS_OS_NVIDIA_H
+
+#include "os/folder.h"
+
+/* Names or paths under which to open the driver, best first; NULL after the last. */
+extern const char *const ins_nvidia_driver_names[];
+
+/* What to do about a driver that is missing, as a sentence without its full stop. */
+const char *ins_nvidia_driver_advice(void);
+
+typedef bool ins_nvidia_visitor(void *context, const char *name); /* false stops the search */
+
+/* Visits the NVRTC libraries in a folder, or in the toolkit or environment that it is the top of. */
+bool ins_nvidia_search_folder(const char *folder, ins_nvidia_visitor *visit, void *context);
+
+/* Visits all that may be an NVRTC, nearest to this program first: paths, and bare names for the system's own
+ * search. One library may come several times. */
+void ins_nvidia_search(ins_nvidia_visitor *visit, void *context);
+
+/* The name of the library that NVRTC of this version (12090 for 12.9) opens in its turn. */
+void ins_nvidia_builtins_name(int version, ins_path *name);
+
+#endif

@@ -1,0 +1,157 @@
+#define _POSIX_C_SOURCE 200809L
+#include "os/nvidia.h"
+
+#include "base/numbers.h"
+#include "os/library.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *const ins_nvidia_driver_names[] = {
+    "/usr/lib/wsl/lib/libcuda.so.1", /* first, as a Linux driver installed under WSL hides it and cannot work
+                                      */
+    "libcuda.so.1",
+    "/usr/local/nvidia/lib64/libcuda.so.1", /* Kubernetes */
+    "/.singularity.d/libs/libcuda.so.1",    /* Apptainer */
+    "/run/opengl-driver/lib/libcuda.so.1",  /* NixOS */
+    NULL,
+};
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+const char *ins_nvidia_driver_advice(void)
+{
+    if (exists("/dev/dxg") || getenv("WSL_DISTRO_NAME"))
+        return "Under WSL 2, install NVIDIA's driver in Windows, not in Linux, and run 'wsl --shutdown'";
+    if (exists("/.singularity.d"))
+        return "Start this container with 'apptainer run --nv'";
+    if (exists("/.dockerenv") || exists("/run/.containerenv"))
+        return "If the host has an NVIDIA GPU, start this container with '--gpus all'";
+    if (exists("/proc/driver/nvidia/version"))
+        return "Its kernel module is loaded, so install the driver's CUDA library (libcuda1 or "
+               "libnvidia-compute)";
+    return "If this machine has an NVIDIA GPU, install its driver; on a cluster, run on a GPU node";
+}
+
+typedef struct {
+    ins_nvidia_visitor *visit;
+    void *context;
+} search;
+
+static bool visit_library(void *context, const ins_folder_entry *entry)
+{
+    const search *s = context;
+    return s->visit(s->context, entry->path);
+}
+
+static bool visit_folder(void *context, const ins_folder_entry *entry)
+{
+    return ins_folder_search(entry->path, "libnvrtc.so.[0-9]*", visit_library, context);
+}
+
+/* Where the libraries are under the top of a toolkit, a Python or conda environment, or our own archive. */
+static bool visit_top(void *context, const ins_folder_entry *entry)
+{
+    static const char *const layouts[] = {
+        ".",
+        "lib64",
+        "lib",
+        "lib/*-linux-gnu",
+        "targets/*/lib",
+        "nvidia/cu*/lib", /* pip: cuda_nvrtc up to 12, then cu13 */
+        "lib*/python3*/*-packages/nvidia/cu*/lib",
+    };
+    for (int i = 0; i < INS_COUNT(layouts); i++)
+        if (!ins_folder_search(entry->path, layouts[i], visit_folder, context))
+            return false;
+    return true;
+}
+
+bool ins_nvidia_search_folder(const char *folder, ins_nvidia_visitor *visit, void *context)
+{
+    return visit_top(&(search){visit, context}, &(ins_folder_entry){.path = folder});
+}
+
+/* Far enough up to get from site-packages/PACKAGE/bin to the top of its environment. */
+static bool search_around_self(search *s)
+{
+    ins_path path;
+    if (!ins_own_path(&path))
+        return true;
+    for (int level = 0; level < 6 && ins_path_to_parent(&path) && *path.text; level++) {
+        const char *name = strrchr(path.text, '/');
+        const bool is_ours = level < 2 || strstr(name, "-packages");
+        if (is_ours && !ins_nvidia_search_folder(path.text, s->visit, s->context))
+            return false;
+    }
+    return true;
+}
+
+static bool search_variables(search *s)
+{
+    static const char *const tops[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"};
+    for (int i = 0; i < INS_COUNT(tops); i++) {
+        const char *top = getenv(tops[i]);
+        if (top && *top && !ins_nvidia_search_folder(top, s->visit, s->context))
+            return false;
+    }
+    return true;
+}
+
+static bool search_system_loader(search *s)
+{
+    static const char *const names[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so.11.2",
+                                        "libnvrtc.so"};
+    for (int i = 0; i < INS_COUNT(names); i++)
+        if (!s->visit(s->context, names[i]))
+            return false;
+    return true;
+}
+
+/* A toolkit or a Python whose bin folder is on PATH, as `module load` leaves it. */
+static bool search_beside_programs(search *s)
+{
+    for (const char *rest = getenv("PATH"); rest && *rest; rest += *rest == ':') {
+        const size_t length = strcspn(rest, ":");
+        ins_path top;
+        if (*rest == '/' && ins_path_format(&top, "%.*s/..", (int)length, rest) &&
+            !ins_nvidia_search_folder(top.text, s->visit, s->context))
+            return false;
+        rest += length;
+    }
+    return true;
+}
+
+static bool search_usual_folders(search *s)
+{
+    static const char *const tops[] = {
+        "usr/local/cuda*", "opt/cuda*", "usr/lib/cuda", "opt/nvidia/hpc_sdk/*/*/cuda/*",
+        "opt/conda",       "usr/local", "usr",
+    };
+    const char *home = getenv("HOME");
+    if (home && !ins_folder_search(home, ".local", visit_top, s))
+        return false;
+    for (int i = 0; i < INS_COUNT(tops); i++)
+        if (!ins_folder_search("", tops[i], visit_top, s))
+            return false;
+    return true;
+}
+
+void ins_nvidia_search(ins_nvidia_visitor *visit, void *context)
+{
+    static bool (*const steps[])(search *) = {search_around_self, search_variables, search_system_loader,
+                                              search_beside_programs, search_usual_folders};
+    search s = {visit, context};
+    for (int i = 0; i < INS_COUNT(steps); i++)
+        if (!steps[i](&s))
+            return;
+}
+
+void ins_nvidia_builtins_name(int version, ins_path *name)
+{
+    ins_path_format(name, "libnvrtc-builtins.so.%d.%d", version / 1000, version % 1000 / 10);
+}

@@ -1,0 +1,272 @@
+/* The fake driver's streams. Work is done at once, or during capture is added to a graph. */
+#include "emulator.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_STREAMS = 32 }; /* in one capture */
+
+typedef struct operation {
+    struct operation *next;
+    enum { FILL, COPY, LAUNCH } kind;
+    void *to;
+    const void *from;
+    size_t bytes;
+    unsigned char value;
+    kernel_launch launch;
+} operation;
+
+struct cu_graph {
+    operation *first, *last;
+    cu_stream streams[MOST_STREAMS]; /* the first began the capture */
+    int stream_count, holders;
+};
+
+/* A point in a capture: how many operations of each of its streams come before. */
+typedef struct {
+    cu_graph graph; /* NULL outside a capture */
+    long capture;   /* tells apart graphs that had the same address */
+    int after[MOST_STREAMS];
+} position;
+
+struct cu_stream {
+    position at;
+    int number; /* in the capture */
+};
+
+struct cu_event {
+    position at;
+    bool was_recorded;
+};
+
+static _Thread_local long capture_in_progress;
+
+bool is_capturing_thread(void)
+{
+    return capture_in_progress != 0;
+}
+
+static cu_result perform(const operation *op)
+{
+    if (op->kind == LAUNCH)
+        return run_kernel(&op->launch);
+    if (op->kind == FILL)
+        memset(op->to, op->value, op->bytes);
+    else
+        memcpy(op->to, op->from, op->bytes);
+    return 0;
+}
+
+static cu_result submit(cu_stream stream, const operation *op)
+{
+    REQUIRE_CONTEXT();
+    cu_graph graph = stream ? stream->at.graph : NULL;
+    if (!graph)
+        return perform(op);
+    const size_t argument_bytes = op->kind == LAUNCH ? op->launch.kernel->argument_bytes : 0;
+    operation *kept = malloc(sizeof *kept + argument_bytes);
+    if (!kept)
+        return CU_OUT_OF_MEMORY;
+    *kept = *op;
+    if (argument_bytes)
+        kept->launch.argument = memcpy(kept + 1, op->launch.argument, argument_bytes);
+    *(graph->last ? &graph->last->next : &graph->first) = kept;
+    graph->last = kept;
+    stream->at.after[stream->number]++;
+    return 0;
+}
+
+static cu_result check_device(const void *start, size_t bytes)
+{
+    if (!bytes || is_device_memory(start, bytes))
+        return 0;
+    misuse(0, "the %zu bytes at %p are not within one device allocation", bytes, start);
+    describe_address(start);
+    return INVALID_VALUE;
+}
+
+cu_result cuMemsetD8Async(void *to, unsigned char value, size_t bytes, cu_stream stream)
+{
+    const cu_result result = check_device(to, bytes);
+    return result ? result
+                  : submit(stream, &(operation){.kind = FILL, .to = to, .bytes = bytes, .value = value});
+}
+
+static cu_result copy(void *to, const void *from, size_t bytes, bool is_upload, cu_stream stream)
+{
+    if (stream && stream->at.graph && !is_pinned_memory(is_upload ? from : to, bytes))
+        return misuse(CAPTURE_UNSUPPORTED, "a captured copy of memory that is not pinned");
+    const cu_result result = check_device(is_upload ? to : from, bytes);
+    return result ? result
+                  : submit(stream, &(operation){.kind = COPY, .to = to, .from = from, .bytes = bytes});
+}
+
+cu_result cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, cu_stream stream)
+{
+    return copy(to, from, bytes, true, stream);
+}
+
+cu_result cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, cu_stream stream)
+{
+    return copy(to, from, bytes, false, stream);
+}
+
+cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,
+                         unsigned y, unsigned z, unsigned shared_bytes, cu_stream stream, void **arguments,
+                         void **extra)
+{
+    const emulated_module *kernel = function->kernel;
+    const uint64_t threads = (uint64_t)x * y * z;
+    if (!grid_x || !grid_y || !grid_z || grid_x > INT32_MAX || grid_y > UINT16_MAX || grid_z > UINT16_MAX)
+        return misuse(INVALID_VALUE, "%s: a grid of %u x %u x %u", kernel->name, grid_x, grid_y, grid_z);
+    if (!threads || threads > 1024 || threads > kernel->most_threads || z > 64)
+        return misuse(INVALID_VALUE, "%s: a block of %u x %u x %u, with a bound of %u", kernel->name, x, y, z,
+                      kernel->most_threads);
+    if (shared_bytes > function->shared_limit)
+        return misuse(INVALID_VALUE, "%s: %u bytes of shared memory, with a limit of %u", kernel->name,
+                      shared_bytes, function->shared_limit);
+    if (!arguments || extra)
+        return misuse(INVALID_VALUE, "%s: expected an array of one argument", kernel->name);
+    const kernel_launch launch = {kernel, {grid_x, grid_y, grid_z}, {x, y, z}, shared_bytes, arguments[0]};
+    return submit(stream, &(operation){.kind = LAUNCH, .launch = launch});
+}
+
+cu_result cuStreamCreate(cu_stream *stream, unsigned flags)
+{
+    (void)flags;
+    REQUIRE_CONTEXT();
+    *stream = calloc(1, sizeof **stream);
+    return *stream ? 0 : CU_OUT_OF_MEMORY;
+}
+
+cu_result cuStreamDestroy_v2(cu_stream stream)
+{
+    free(stream);
+    return stream ? 0 : misuse(INVALID_VALUE, "destroying a null stream");
+}
+
+cu_result cuStreamSynchronize(cu_stream stream)
+{
+    return stream && stream->at.graph ? misuse(CAPTURE_UNSUPPORTED, "waiting for a capturing stream") : 0;
+}
+
+cu_result cuEventCreate(cu_event *event, unsigned flags)
+{
+    (void)flags;
+    REQUIRE_CONTEXT();
+    *event = calloc(1, sizeof **event);
+    return *event ? 0 : CU_OUT_OF_MEMORY;
+}
+
+cu_result cuEventDestroy_v2(cu_event event)
+{
+    free(event);
+    return event ? 0 : misuse(INVALID_VALUE, "destroying a null event");
+}
+
+cu_result cuEventRecord(cu_event event, cu_stream stream)
+{
+    *event = (struct cu_event){stream ? stream->at : (position){0}, true};
+    return 0;
+}
+
+cu_result cuEventSynchronize(cu_event event)
+{
+    return event->at.graph ? misuse(CAPTURE_UNSUPPORTED, "waiting for an event recorded in a capture") : 0;
+}
+
+static cu_result join_capture(cu_stream stream, cu_graph graph)
+{
+    if (graph->stream_count == MOST_STREAMS)
+        return misuse(CAPTURE_UNSUPPORTED, "too many streams in one capture");
+    *stream = (struct cu_stream){{.graph = graph, .capture = capture_in_progress}, graph->stream_count};
+    graph->streams[graph->stream_count++] = stream;
+    return 0;
+}
+
+cu_result cuStreamWaitEvent(cu_stream stream, cu_event event, unsigned flags)
+{
+    (void)flags;
+    if (!event->at.graph)
+        return stream && stream->at.graph && event->was_recorded
+                   ? misuse(CAPTURE_ISOLATION, "a capture waits for an event from outside it")
+                   : 0;
+    if (!stream || event->at.capture != capture_in_progress)
+        return misuse(CAPTURE_ISOLATION, "waiting for an event from a capture that has ended");
+    const cu_result result = stream->at.graph ? 0 : join_capture(stream, event->at.graph);
+    for (int i = 0; i < MOST_STREAMS; i++)
+        if (stream->at.after[i] < event->at.after[i])
+            stream->at.after[i] = event->at.after[i];
+    return result;
+}
+
+cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode)
+{
+    static _Atomic long captures;
+    (void)mode;
+    if (!stream || capture_in_progress)
+        return misuse(CAPTURE_UNSUPPORTED, "capturing the null stream, or twice at once");
+    cu_graph graph = calloc(1, sizeof *graph);
+    if (!graph)
+        return CU_OUT_OF_MEMORY;
+    graph->holders = 1;
+    capture_in_progress = ++captures;
+    return join_capture(stream, graph);
+}
+
+cu_result cuStreamEndCapture(cu_stream stream, cu_graph *out)
+{
+    cu_graph graph = stream->at.graph;
+    *out = NULL;
+    if (!graph || stream->number != 0)
+        return misuse(INVALID_VALUE, "ending a capture on a stream that did not begin it");
+    bool is_joined = true;
+    for (int i = graph->stream_count; i-- > 0;) {
+        is_joined &= stream->at.after[i] == graph->streams[i]->at.after[i];
+        memset(graph->streams[i], 0, sizeof *stream);
+    }
+    capture_in_progress = 0;
+    if (is_joined) {
+        *out = graph;
+        return 0;
+    }
+    cuGraphDestroy(graph);
+    return misuse(CAPTURE_UNJOINED, "a stream's work was not joined before the capture ended");
+}
+
+cu_result cuGraphDestroy(cu_graph graph)
+{
+    if (!graph)
+        return misuse(INVALID_VALUE, "destroying a null graph");
+    if (--graph->holders > 0)
+        return 0;
+    for (operation *op = graph->first, *next; op; op = next) {
+        next = op->next;
+        free(op);
+    }
+    free(graph);
+    return 0;
+}
+
+cu_result cuGraphInstantiateWithFlags(cu_graph_exec *out, cu_graph graph, unsigned long long flags)
+{
+    (void)flags;
+    graph->holders++;
+    *out = (cu_graph_exec)graph;
+    return 0;
+}
+
+cu_result cuGraphExecDestroy(cu_graph_exec graph)
+{
+    return cuGraphDestroy((cu_graph)graph);
+}
+
+cu_result cuGraphLaunch(cu_graph_exec graph, cu_stream stream)
+{
+    if (stream && stream->at.graph)
+        return misuse(CAPTURE_UNSUPPORTED, "launching a graph during capture");
+    cu_result result = 0;
+    for (const operation *op = ((cu_graph)graph)->first; op && !result; op = op->next)
+        result = submit(stream, op);
+    return result;
+}
