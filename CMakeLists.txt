@@ -30,7 +30,7 @@ target_include_directories(insonify_core PUBLIC include src ${INSONIFY_GENERATED
 target_compile_definitions(insonify_core PUBLIC INS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(insonify_core PUBLIC m)
 
-foreach(folder base os model fft plan sim cpu cuda io doctor cli)
+foreach(folder base os model fft plan sim cpu cuda io run doctor cli)
     add_subdirectory(src/${folder})
 endforeach()
 

@@ -1,6 +1,13 @@
-/* insonify: k-space simulation of ultrasound and acoustics. */
+/* insonify: k-space simulation of ultrasound and acoustics. All text is UTF-8. */
 #ifndef INSONIFY_H
 #define INSONIFY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* Values are never renumbered or reused. */
 typedef enum {
@@ -10,11 +17,62 @@ typedef enum {
     INS_EIO = 3,       /* a file could not be read or written */
     INS_EDEVICE = 4,   /* the GPU cannot be used */
     INS_EUNSTABLE = 5, /* the fields grew without bound */
+    INS_ESTOPPED = 6,  /* the caller asked for a stop */
 } ins_status;
 
 /* Why a call failed, as UTF-8. Every function accepts NULL in its place. */
 typedef struct {
     char message[1024];
 } ins_error;
+
+/* Such as "0.1.0". */
+const char *ins_version(void);
+
+/* Describes an option. Only the library makes these, and it may add members at the end. */
+typedef struct {
+    const char *name;
+    const char *value; /* what it takes, such as "FILE" or "N"; NULL for a switch */
+    const char *help;
+    const char *topic; /* the heading under which it is listed */
+    char letter;       /* its short flag, or 0 */
+    bool in_kwave;     /* whether k-Wave has --name */
+} ins_option;
+
+/* The options from index 0 on, and then NULL. */
+const ins_option *ins_option_at(int index);
+
+/* A simulation from an input file to an output file. One thread at a time may use it, ins_job_stop aside. */
+typedef struct ins_job ins_job;
+
+ins_status ins_job_create(ins_job **out, ins_error *err);
+void ins_job_destroy(ins_job *job); /* accepts NULL */
+
+/* Sets an option, and copies the value. A switch takes NULL or "1" for on, and "0" for off. */
+ins_status ins_job_set(ins_job *job, const char *name, const char *value, ins_error *err);
+
+typedef enum { INS_LOG_WARNING = 0, INS_LOG_INFO = 1, INS_LOG_DETAIL = 2, INS_LOG_DEBUG = 3 } ins_log_level;
+
+/* Receives the log, a line at a time and without the newline. The option "verbose" sets how much. */
+typedef void ins_log_handler(void *context, ins_log_level level, const char *line);
+void ins_job_on_log(ins_job *job, ins_log_handler *handler, void *context);
+
+/* Called some tens of times a second in the time loop. Without such a handler, progress goes to the log. */
+typedef void ins_progress_handler(void *context, int64_t steps_done, int64_t steps, double seconds_left);
+void ins_job_on_progress(ins_job *job, ins_progress_handler *handler, void *context);
+
+/* Runs to the end, or to the next checkpoint; resumes if the checkpoint file exists. After a failure,
+ * whatever had the name of the output before is still there. */
+ins_status ins_job_run(ins_job *job, ins_error *err);
+
+/* Whether the last run completed its output, rather than failing or pausing at a checkpoint. */
+bool ins_job_finished(const ins_job *job);
+
+/* Makes the present run, or else the next, give INS_ESTOPPED soon, after saving a checkpoint if those are on.
+ * A run past its last step finishes instead. Safe from any thread and from a signal handler. */
+void ins_job_stop(ins_job *job);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -12,6 +12,14 @@ void ins_explain(ins_error *err, const char *format, ...) INS_PRINTF(2, 3);
 /* Writes the message and gives `status`. A macro, so that analysers see the status. */
 #define ins_fail(err, status, ...) (ins_explain(err, __VA_ARGS__), (status))
 
+/* Gives `status`, and on a failure puts "place: " before its message. */
+static inline ins_status ins_within(const char *place, ins_status status, ins_error *err)
+{
+    if (status != INS_OK && status != INS_ESTOPPED && err)
+        ins_explain(err, "%s: %s", place, err->message);
+    return status;
+}
+
 /* Returns early on failure; for functions that own nothing at that point. */
 #define INS_TRY(call)                                                                                        \
     do {                                                                                                     \

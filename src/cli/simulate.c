@@ -1,10 +1,93 @@
+/* insonify -i input.h5 -o output.h5 [flags] */
 #include "cli/commands.h"
+#include "cli/display.h"
+#include "cli/flags.h"
 #include "cli/print.h"
+#include "os/console.h"
+#include "os/file.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static ins_job *_Atomic running;
+
+static void stop_running(void)
+{
+    ins_job *job = running;
+    if (job)
+        ins_job_stop(job);
+}
+
+static void print_help(void)
+{
+    printf("insonify %s: simulates ultrasound from a k-Wave input file\n\n"
+           "Usage: insonify -i input.h5 -o output.h5 [flags]\n"
+           "       insonify COMMAND [--help]\n\nCommands:\n",
+           ins_version());
+    ins_cli_list_commands();
+    ins_cli_list_flags();
+}
+
+/* Under the name of one of k-Wave's binaries, the program takes that binary's device. */
+static const char *default_device(const char *program)
+{
+    const char *name = ins_path_name(program);
+    return strstr(name, "kspaceFirstOrder-OMP")    ? "cpu"
+           : strstr(name, "kspaceFirstOrder-CUDA") ? "gpu"
+                                                   : "auto";
+}
+
+static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *err)
+{
+    ins_cli_display display = {0};
+    ins_cli_display_attach(&display, job);
+    ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
+    if (request->stray) {
+        ins_error warning;
+        ins_explain(&warning, "\"%s\" is no flag, and is ignored", request->stray);
+        ins_cli_display_line(&display, INS_LOG_WARNING, warning.message);
+    }
+    running = job;
+    ins_console_on_signal(stop_running);
+    const ins_status status = ins_job_run(job, err);
+    running = NULL;
+    ins_cli_display_clear(&display);
+    return status;
+}
+
+/* MATLAB ignores the exit status and reads whatever has the output's name. */
+static void report_failure(const ins_cli_request *request, const ins_path_stamp *before, const ins_error *err)
+{
+    ins_cli_print(stderr, "insonify: %s\n", err->message);
+    if (!request->output || (request->input && ins_path_same(request->input, request->output)))
+        return;
+    const ins_path_stamp after = ins_path_stamp_of(request->output);
+    if (after.exists && after.identity == before->identity && after.changed == before->changed)
+        ins_cli_print(stderr, "insonify: %s is from an earlier run, and was left as it was\n",
+                      request->output);
+}
 
 int ins_cli_simulate(int argc, char **argv)
 {
-    (void)argc;
-    ins_cli_print(stderr, "Usage: %s COMMAND\n", argv[0]);
-    ins_cli_list_commands();
-    return 1;
+    ins_console_prepare();
+    ins_cli_request request = {0};
+    ins_error err;
+    ins_job *job;
+    ins_status status = ins_job_create(&job, &err);
+    if (status == INS_OK)
+        status = ins_job_set(job, "device", default_device(argv[0]), &err);
+    if (status == INS_OK)
+        status = ins_cli_read_flags(argc - 1, argv + 1, job, &request, &err);
+    const ins_path_stamp before = request.output ? ins_path_stamp_of(request.output) : (ins_path_stamp){0};
+    if (argc < 2 || (status == INS_OK && request.help))
+        print_help();
+    if (status == INS_OK && request.version && !request.help)
+        printf("insonify %s\nReads and writes the files of k-Wave's kspaceFirstOrder v1.3\n", ins_version());
+    if (status == INS_OK && !request.help && !request.version)
+        status = run(job, &request, &err);
+    ins_job_destroy(job);
+    if (status == INS_OK)
+        return 0;
+    report_failure(&request, &before, &err);
+    return status == INS_ESTOPPED ? 128 + ins_console_signal() : 1;
 }

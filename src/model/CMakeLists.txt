@@ -1,0 +1,1 @@
+target_sources(insonify_core PRIVATE validate.c)

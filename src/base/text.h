@@ -1,0 +1,19 @@
+/* Quantities as short text for messages. The result lives to the end of the calling expression. */
+#ifndef INS_BASE_TEXT_H
+#define INS_BASE_TEXT_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct {
+    char text[96];
+} ins_text;
+
+ins_text ins_bytes_text(double bytes);      /* such as "1.5 GiB" */
+ins_text ins_duration_text(double seconds); /* such as "2 min 05 s" */
+
+/* Appends an item to a list in `text`, after a comma unless it is the first. */
+void ins_list_add(char *text, size_t size, const char *format, ...) INS_PRINTF(3, 4);
+
+#endif

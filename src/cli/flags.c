@@ -1,0 +1,116 @@
+#include "cli/flags.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const ins_option own_options[] = {
+    {"help", NULL, "print this text", "Information", 'h', true},
+    {"version", NULL, "print the version", "Information", 0, true},
+};
+
+static const ins_option *option_at(int index)
+{
+    int known = 0;
+    while (ins_option_at(known))
+        known++;
+    if (index < known)
+        return ins_option_at(index);
+    return index - known < INS_COUNT(own_options) ? &own_options[index - known] : NULL;
+}
+
+typedef struct {
+    char **next, **end;
+    ins_job *job;
+    ins_cli_request *request;
+} reader;
+
+/* `attached` is the value that came in the flag's own word, or NULL. */
+static ins_status take(reader *line, const ins_option *option, const char *attached, ins_error *err)
+{
+    if (attached && !option->value)
+        return ins_fail(err, INS_EINPUT, "--%s is given \"%s\"; expected no value", option->name, attached);
+    if (option == &own_options[0] || option == &own_options[1]) {
+        *(option->letter ? &line->request->help : &line->request->version) = true;
+        return INS_OK;
+    }
+    const char *value = attached ? attached : option->value && line->next < line->end ? *line->next++ : NULL;
+    if (option->letter == 'i' || option->letter == 'o')
+        *(option->letter == 'i' ? &line->request->input : &line->request->output) = value;
+    return ins_job_set(line->job, option->name, value, err);
+}
+
+/* Only k-Wave's names may be cut short, so that no option of ours can ever make a prefix ambiguous. */
+static ins_status read_long(reader *line, const char *word, ins_error *err)
+{
+    const int length = (int)strcspn(word, "=");
+    const char *attached = word[length] ? word + length + 1 : NULL;
+    const ins_option *option, *match = NULL;
+    char candidates[512] = "";
+    int matches = 0;
+    for (int i = 0; (option = option_at(i)); i++) {
+        if (strncmp(option->name, word, (size_t)length) != 0)
+            continue;
+        if (!option->name[length])
+            return take(line, option, attached, err);
+        ins_list_add(candidates, sizeof candidates, "--%s", option->name);
+        match = option->in_kwave ? option : match;
+        matches += option->in_kwave;
+    }
+    if (matches == 1)
+        return take(line, match, attached, err);
+    if (*candidates)
+        return ins_fail(err, INS_EINPUT, "--%.*s is too short; expected one of %s", length, word, candidates);
+    return ins_fail(err, INS_EINPUT, "there is no flag --%.*s; --help lists them", length, word);
+}
+
+static ins_status read_letters(reader *line, const char *word, ins_error *err)
+{
+    for (const char *letter = word + 1; *letter; letter++) {
+        const ins_option *option = option_at(0);
+        for (int i = 1; option && option->letter != *letter; i++)
+            option = option_at(i);
+        if (!option)
+            return ins_fail(err, INS_EINPUT, "there is no flag -%c%s%s; --help lists them", *letter,
+                            word[2] ? ", in " : "", word[2] ? word : "");
+        if (option->value)
+            return take(line, option, letter[1] ? letter + 1 : NULL, err);
+        INS_TRY(take(line, option, NULL, err));
+    }
+    return INS_OK;
+}
+
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
+{
+    reader line = {words, words + count, job, request};
+    ins_status first = INS_OK;
+    while (line.next < line.end && !request->help) {
+        const char *word = *line.next++;
+        ins_error *report = first == INS_OK ? err : NULL;
+        ins_status status = INS_OK;
+        if (strcmp(word, "--") == 0)
+            break;
+        if (word[0] == '-' && word[1])
+            status = word[1] == '-' ? read_long(&line, word + 2, report) : read_letters(&line, word, report);
+        else if (!request->stray)
+            request->stray = word;
+        first = first == INS_OK ? status : first;
+    }
+    return first;
+}
+
+void ins_cli_list_flags(void)
+{
+    const ins_option *option;
+    for (int i = 0; (option = option_at(i)); i++) {
+        if (i == 0 || strcmp(option->topic, option_at(i - 1)->topic) != 0)
+            printf("\n%s:\n", option->topic);
+        char letter[] = {'-', option->letter, ',', '\0'}, flag[64];
+        snprintf(flag, sizeof flag, "%3s --%s %s", option->letter ? letter : "", option->name,
+                 option->value ? option->value : "");
+        printf("  %-28s %s\n", flag, option->help);
+    }
+}

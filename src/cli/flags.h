@@ -1,0 +1,19 @@
+/* k-Wave's command line, read as GNU getopt_long reads it, with the library's options. */
+#ifndef INS_CLI_FLAGS_H
+#define INS_CLI_FLAGS_H
+
+#include "insonify.h"
+
+typedef struct {
+    bool help, version;
+    const char *input, *output; /* as last given, even on a line with a mistake */
+    const char *stray;          /* the first word that is no flag */
+} ins_cli_request;
+
+/* Sets the job's options from `count` words, and reports the first mistake. */
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request,
+                              ins_error *err);
+
+void ins_cli_list_flags(void);
+
+#endif

@@ -1,0 +1,50 @@
+/* Shared by the files that read a k-Wave input. Their messages get the name of the file in input.c. */
+#ifndef INS_IO_INPUT_PARTS_H
+#define INS_IO_INPUT_PARTS_H
+
+#include "io/field.h"
+#include "io/input.h"
+#include "io/schema.h"
+
+struct ins_input {
+    ins_input_settings settings;
+    ins_field_file file;
+    int minor_version;
+    char *description;
+    double scalars[KW_DATASETS];    /* 0 where the file has or needs none */
+    ins_array *arrays[KW_DATASETS]; /* NULL likewise */
+    ins_field *fields[KW_DATASETS];
+    void *lists[KW_DATASETS];
+    int64_t *own_columns; /* 0, 1, 2, ...: for sources with a signal for each point */
+    ins_box *boxes;
+    ins_source sources[INS_DRIVEN + 1];
+    ins_model model;
+};
+
+static inline int64_t ins_input_count(const ins_input *input, kw_dataset dataset)
+{
+    return input->arrays[dataset] ? ins_array_shape(input->arrays[dataset])->count : 0;
+}
+
+/* Refuses a dataset unless it has as many values as `extents`, which `meaning` explains. Like k-Wave, this
+ * takes any other shape as flat, but not the right extents in the wrong order. */
+ins_status ins_input_expect_shape(const ins_input *input, kw_dataset dataset, const int64_t extents[3],
+                                  const char *meaning, ins_error *err);
+
+/* Refuses what the host has no room for, rather than waiting to be killed for it. */
+ins_status ins_input_allocate(const char *name, int64_t count, size_t item, void **out, ins_error *err);
+
+/* Reads and checks the first `count` values into input->lists: as int64_t counting from 0 if the rule wants
+ * whole numbers, and otherwise as floats. */
+ins_status ins_input_load_list(ins_input *input, kw_dataset dataset, int64_t count, ins_error *err);
+
+/* The same checks on a whole list, of which nothing is kept. */
+ins_status ins_input_check_list(ins_input *input, kw_dataset dataset, ins_error *err);
+
+ins_status ins_input_check_sources(const ins_input *input, ins_error *err);
+ins_status ins_input_load_sources(ins_input *input, ins_error *err);
+
+ins_status ins_input_check_sensors(const ins_input *input, ins_error *err);
+ins_status ins_input_load_sensors(ins_input *input, bool keep, ins_error *err);
+
+#endif

@@ -1,0 +1,131 @@
+/* k-Wave's sources as sparse weights times signals. */
+#include "io/input_parts.h"
+
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* The datasets that describe the source of one quantity. */
+typedef struct {
+    kw_dataset flag, signal, index, mode, many;
+} source_datasets;
+
+static source_datasets datasets_of(ins_quantity target)
+{
+    const bool pressure = target == INS_P;
+    return (source_datasets){KW_UX_SOURCE_FLAG + target, KW_UX_SOURCE_INPUT + target,
+                             pressure ? KW_P_SOURCE_INDEX : KW_U_SOURCE_INDEX,
+                             pressure ? KW_P_SOURCE_MODE : KW_U_SOURCE_MODE,
+                             pressure ? KW_P_SOURCE_MANY : KW_U_SOURCE_MANY};
+}
+
+static ins_status check_signal(const ins_input *input, source_datasets source, ins_error *err)
+{
+    const bool many = input->scalars[source.many] > 0;
+    const int64_t extents[3] = {1, (int64_t)input->scalars[source.flag],
+                                many ? ins_input_count(input, source.index) : 1};
+    char meaning[160];
+    snprintf(meaning, sizeof meaning, "which is (1, %s, %s%s) since %s is %s",
+             ins_kwave_schema[source.flag].name, many ? "points in " : "1",
+             many ? ins_kwave_schema[source.index].name : "", ins_kwave_schema[source.many].name,
+             many ? "set" : "0");
+    return ins_input_expect_shape(input, source.signal, extents, meaning, err);
+}
+
+ins_status ins_input_check_sources(const ins_input *input, ins_error *err)
+{
+    for (int target = 0; target < INS_DRIVEN; target++)
+        if (input->arrays[datasets_of(target).signal])
+            INS_TRY(check_signal(input, datasets_of(target), err));
+    if (!input->arrays[KW_DELAY_MASK])
+        return INS_OK;
+    const int64_t extents[3] = {1, 1, ins_input_count(input, KW_U_SOURCE_INDEX)};
+    return ins_input_expect_shape(input, KW_DELAY_MASK, extents, "a delay for each point in u_source_index",
+                                  err);
+}
+
+static int64_t active_steps(const ins_input *input, kw_dataset flag)
+{
+    return ins_min((int64_t)input->scalars[flag], input->model.steps);
+}
+
+static ins_status number_columns(ins_input *input, ins_error *err)
+{
+    int64_t count = 0;
+    for (int target = 0; target < INS_DRIVEN; target++)
+        if (input->scalars[datasets_of(target).many] > 0)
+            count = ins_max(count, ins_input_count(input, datasets_of(target).index));
+    void *columns;
+    INS_TRY(ins_input_allocate("the list of source points", count, sizeof(int64_t), &columns, err));
+    input->own_columns = columns;
+    for (int64_t e = 0; e < count; e++)
+        input->own_columns[e] = e;
+    return INS_OK;
+}
+
+static ins_status add_source(ins_input *input, ins_quantity target, ins_error *err)
+{
+    static const ins_source_mode modes[] = {INS_SET, INS_ADD, INS_ADD_CORRECTED};
+    const source_datasets from = datasets_of(target);
+    const bool many = input->scalars[from.many] > 0;
+    ins_source source = {.target = target,
+                         .mode = modes[(int)input->scalars[from.mode]],
+                         .steps = active_steps(input, from.flag),
+                         .entries = ins_input_count(input, from.index),
+                         .point = input->lists[from.index],
+                         .column = many ? input->own_columns : NULL};
+    if (source.steps == 0 || source.entries == 0)
+        return INS_OK;
+    source.last_wins = source.mode != INS_ADD;
+    source.stride = many ? source.entries : 1;
+    INS_TRY(ins_input_load_list(input, from.signal, source.steps * source.stride, err));
+    source.signal = input->lists[from.signal];
+    input->sources[input->model.source_count++] = source;
+    return INS_OK;
+}
+
+/* One signal, which each point reads from its own delay on. */
+static ins_status add_transducer(ins_input *input, ins_error *err)
+{
+    const int64_t entries = ins_input_count(input, KW_DELAY_MASK);
+    if (entries == 0)
+        return INS_OK;
+    INS_TRY(ins_input_load_list(input, KW_DELAY_MASK, entries, err));
+    const int64_t *delays = input->lists[KW_DELAY_MASK];
+    const int64_t steps = active_steps(input, KW_TRANSDUCER_SOURCE_FLAG);
+    const int64_t length = ins_input_count(input, KW_TRANSDUCER_SOURCE_INPUT);
+    int64_t longest = 0;
+    for (int64_t e = 0; e < entries; e++)
+        longest = ins_max(longest, delays[e]);
+    if (length < longest + steps)
+        return ins_fail(err, INS_EINPUT,
+                        "transducer_source_input has %" PRId64 " samples; expected at least %" PRId64
+                        ", since delay_mask reaches %" PRId64 " and the transducer acts for %" PRId64
+                        " steps (transducer_source_flag)",
+                        length, longest + steps, longest + 1, steps);
+    INS_TRY(ins_input_load_list(input, KW_TRANSDUCER_SOURCE_INPUT, longest + steps, err));
+    input->sources[input->model.source_count++] = (ins_source){
+        .target = INS_UX,
+        .mode = INS_ADD,
+        .steps = steps,
+        .entries = entries,
+        .point = input->lists[KW_U_SOURCE_INDEX],
+        .column = delays,
+        .signal = input->lists[KW_TRANSDUCER_SOURCE_INPUT],
+        .stride = 1,
+    };
+    return INS_OK;
+}
+
+ins_status ins_input_load_sources(ins_input *input, ins_error *err)
+{
+    input->model.sources = input->sources;
+    for (kw_dataset index = KW_U_SOURCE_INDEX; index <= KW_P_SOURCE_INDEX; index++)
+        if (input->arrays[index])
+            INS_TRY(ins_input_load_list(input, index, ins_input_count(input, index), err));
+    INS_TRY(number_columns(input, err));
+    for (int target = 0; target < INS_DRIVEN; target++)
+        INS_TRY(add_source(input, target, err));
+    return add_transducer(input, err);
+}

@@ -1,0 +1,331 @@
+#include "io/output.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "io/array.h"
+#include "io/output_attributes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PACKED_TAG "-packed"
+
+enum { BUFFER_BYTES = 1 << 20 };
+
+struct ins_output {
+    ins_staged plain, packed;
+    ins_staged *current;
+    const ins_model *model;
+    ins_header header;
+    ins_output_attributes attributes;
+    ins_layout layout; /* the header's scalars, t_index, the results, and the mask */
+    ins_slot *t_index, *mask;
+    ins_slot *results[INS_QUANTITIES][INS_STATISTICS]; /* on cuboids, the first of a slot for each */
+    void *buffer;
+};
+
+ins_status ins_output_claim(const char *path, ins_output **out, ins_error *err)
+{
+    ins_output *output = *out = calloc(1, sizeof *output);
+    ins_status status = output && (output->buffer = malloc(BUFFER_BYTES))
+                            ? ins_staged_claim(&output->plain, "output", path, "", err)
+                            : ins_fail(err, INS_ENOMEM, "no memory for the output %s", path);
+    if (status == INS_OK) {
+        output->current = &output->plain;
+        status = ins_staged_claim(&output->packed, "output", path, PACKED_TAG, err);
+    }
+    if (status == INS_OK) { /* removes what a run left that was killed while compressing */
+        status = ins_staged_clear(&output->packed, err);
+        ins_staged_release(&output->packed);
+    }
+    if (status != INS_OK) {
+        ins_output_close(output);
+        *out = NULL;
+    }
+    return status;
+}
+
+void ins_output_close(ins_output *output)
+{
+    if (!output)
+        return;
+    ins_staged_release(&output->packed);
+    ins_staged_release(&output->plain);
+    free(output->layout.slots);
+    free(output->buffer);
+    free(output);
+}
+
+static ins_slot *add_slot(ins_output *output, const char *path, bool whole, int64_t z, int64_t y, int64_t x)
+{
+    ins_slot *slot = &output->layout.slots[output->layout.slot_count++];
+    *slot = (ins_slot){.whole = whole, .rank = 3, .extent = {z, y, x}};
+    snprintf(slot->path, sizeof slot->path, "%s", path);
+    return slot;
+}
+
+static void add_result(ins_output *output, ins_quantity quantity, ins_statistic statistic)
+{
+    static const char *const quantities[INS_QUANTITIES] = {
+        "ux", "uy", "uz", "p", "ux_non_staggered", "uy_non_staggered", "uz_non_staggered"};
+    static const char *const endings[INS_STATISTICS] = {"",         "_rms",     "_max",  "_min",
+                                                        "_max_all", "_min_all", "_final"};
+    const ins_model *model = output->model;
+    const ins_sensors *sensors = &model->recording.sensors;
+    const int64_t samples = statistic == INS_SERIES ? model->steps - model->recording.first_step : 1;
+    char name[25], path[48];
+    snprintf(name, sizeof name, "%s%s", quantities[quantity], endings[statistic]);
+    output->results[quantity][statistic] = output->layout.slots + output->layout.slot_count;
+    if (statistic >= INS_MAX_ALL)
+        add_slot(output, name, false, model->axis[2].points, model->axis[1].points, model->axis[0].points);
+    else if (sensors->box_count == 0)
+        add_slot(output, name, false, 1, samples, sensors->count);
+    for (int64_t b = 0; statistic < INS_MAX_ALL && b < sensors->box_count; b++) {
+        const int *size = sensors->boxes[b].size;
+        snprintf(path, sizeof path, "%s/%" PRId64, name, b + 1);
+        ins_slot *slot = add_slot(output, path, false, size[2], size[1], size[0]);
+        if (statistic == INS_SERIES) {
+            memmove(slot->extent + 1, slot->extent, (size_t)slot->rank++ * sizeof *slot->extent);
+            slot->extent[0] = (hsize_t)samples;
+        }
+    }
+}
+
+ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins_header *header,
+                           bool with_mask, ins_error *err)
+{
+    const ins_sensors *sensors = &model->recording.sensors;
+    const int64_t most =
+        INS_MAX_SCALARS + 3 + INS_QUANTITIES * INS_STATISTICS * ins_max(sensors->box_count, 1);
+    if (!(output->layout.slots = calloc((size_t)most, sizeof(ins_slot))))
+        return ins_staged_status(&output->plain, ENOMEM, err);
+    output->model = model;
+    output->header = *header;
+    for (int i = 0; i < header->scalar_count; i++)
+        add_slot(output, header->scalars[i].name, header->scalars[i].whole, 1, 1, 1);
+    output->t_index = add_slot(output, "t_index", true, 1, 1, 1);
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+            if (model->recording.wanted[quantity][statistic])
+                add_result(output, quantity, statistic);
+    if (with_mask) {
+        output->mask = add_slot(output, "sensor_mask_type", true, 1, 1, 1);
+        if (sensors->boxes)
+            add_slot(output, "sensor_mask_corners", true, 1, sensors->box_count, 6);
+        else
+            add_slot(output, "sensor_mask_index", true, 1, 1, sensors->count);
+    }
+    return INS_OK;
+}
+
+double ins_output_bytes(const ins_output *output)
+{
+    return ins_layout_bytes(&output->layout);
+}
+
+/* Writes `count` values of a slot, from value `first` on. */
+static ins_status write_values(ins_output *output, const ins_slot *slot, int64_t first, const void *values,
+                               int64_t count, ins_error *err)
+{
+    const size_t item = ins_slot_item(slot);
+    return ins_staged_write(output->current, slot->offset + (uint64_t)first * item, values,
+                            (size_t)count * item, err);
+}
+
+static ins_status write_scalar(ins_output *output, const ins_slot *slot, double value, ins_error *err)
+{
+    const uint64_t whole = slot->whole ? (uint64_t)value : 0;
+    const float real = (float)value;
+    return write_values(output, slot, 0, slot->whole ? (const void *)&whole : &real, 1, err);
+}
+
+static uint64_t mask_entry(const ins_sensors *sensors, int64_t at)
+{
+    if (!sensors->boxes)
+        return (uint64_t)sensors->point[at] + 1;
+    const ins_box *box = &sensors->boxes[at / 6];
+    return (uint64_t)box->first[at % 3] + (at % 6 < 3 ? 1 : box->size[at % 3]);
+}
+
+static ins_status write_mask(ins_output *output, ins_error *err)
+{
+    const ins_sensors *sensors = &output->model->recording.sensors;
+    const int64_t count = sensors->boxes ? 6 * sensors->box_count : sensors->count;
+    uint64_t *entries = output->buffer;
+    for (int64_t first = 0, size; first < count; first += size) {
+        size = ins_min(BUFFER_BYTES / sizeof *entries, count - first);
+        for (int64_t i = 0; i < size; i++)
+            entries[i] = mask_entry(sensors, first + i);
+        INS_TRY(write_values(output, output->mask + 1, first, entries, size, err));
+    }
+    return write_scalar(output, output->mask, sensors->boxes != NULL, err);
+}
+
+static void describe(ins_output *output, const ins_history *history, const ins_sim_info *device)
+{
+    ins_output_attributes_fill(&output->attributes, output->header.description, history, device);
+    output->layout.attributes = output->attributes.list;
+    output->layout.attribute_count = output->attributes.count;
+}
+
+ins_status ins_output_create(ins_output *output, const ins_history *history, const ins_sim_info *device,
+                             ins_error *err)
+{
+    describe(output, history, device);
+    INS_TRY(ins_layout_create(&output->layout, &output->plain, err));
+    for (int i = 0; i < output->header.scalar_count; i++)
+        INS_TRY(write_scalar(output, &output->layout.slots[i], output->header.scalars[i].value, err));
+    return output->mask ? write_mask(output, err) : INS_OK;
+}
+
+/* The steps that the file holds of this run, or -1 if it is not that run's or cannot be written to. */
+static int64_t steps_held(ins_output *output, uint64_t run)
+{
+    ins_h5_session session;
+    ins_array *t_index = NULL;
+    double steps = -1;
+    if (ins_h5_begin(&session, output->plain.file, INS_H5_READ) &&
+        strtoull(ins_h5_read_label(session.id, INS_RUN_ATTRIBUTE).text, NULL, 10) == run &&
+        ins_array_open(session.id, "t_index", INS_AS_DOUBLE, &t_index, NULL) == INS_OK &&
+        ins_array_shape(t_index)->count == 1)
+        ins_array_read(t_index, 0, 1, &steps, NULL);
+    ins_array_close(t_index);
+    const double all = (double)output->model->steps;
+    const bool usable =
+        steps == all || (steps >= 0 && steps < all && ins_layout_locate(&output->layout, session.id));
+    ins_h5_end(&session, true);
+    return usable ? (int64_t)steps : -1;
+}
+
+ins_status ins_output_resume(ins_output *output, const ins_history *history, bool *complete, ins_error *err)
+{
+    /* A run that was killed just after its first checkpoint has left its output under the temporary name. */
+    const char *name = output->plain.name;
+    int64_t held = output->plain.ours ? -1 : steps_held(output, history->run);
+    if (held < history->steps_done) {
+        if (ins_path_look(name, NULL) == INS_PATH_ABSENT)
+            return ins_fail(err, INS_EINPUT, "its output %s is gone", name);
+        INS_TRY(ins_staged_reopen(&output->plain, err));
+        held = steps_held(output, history->run);
+    }
+    if (held < 0)
+        return ins_fail(err, INS_EINPUT, "%s is not its output, or has been damaged or rewritten", name);
+    if (held < history->steps_done)
+        return ins_fail(err, INS_EINPUT, "it is at step %" PRId64 ", but its output %s only at step %" PRId64,
+                        history->steps_done, name, held);
+    *complete = held == output->model->steps;
+    return ins_output_publish(output, history, err);
+}
+
+/* Writes consecutive samples of `width` values each. */
+static ins_status write_rows(ins_output *output, const ins_slot *slot, int64_t width, const ins_samples *rows,
+                             ins_error *err)
+{
+    const int64_t buffered = BUFFER_BYTES / (int64_t)sizeof(float) / width;
+    const int64_t at_once = rows->stride == width ? rows->count : buffered < 16 ? 1 : buffered;
+    for (int64_t done = 0; done < rows->count; done += at_once) {
+        const int64_t count = ins_min(at_once, rows->count - done);
+        const float *values = rows->values + done * rows->stride;
+        if (count > 1 && rows->stride != width) {
+            for (int64_t i = 0; i < count; i++)
+                memcpy((float *)output->buffer + i * width, values + i * rows->stride,
+                       (size_t)width * sizeof(float));
+            values = output->buffer;
+        }
+        INS_TRY(write_values(output, slot, (rows->first + done) * width, values, count * width, err));
+    }
+    return INS_OK;
+}
+
+static ins_status write_on_sensors(ins_output *output, ins_statistic statistic, ins_samples samples,
+                                   ins_error *err)
+{
+    const ins_sensors *sensors = &output->model->recording.sensors;
+    const ins_slot *slot = output->results[samples.quantity][statistic];
+    if (sensors->box_count == 0)
+        return write_rows(output, slot, sensors->count, &samples, err);
+    for (const ins_box *box = sensors->boxes; box < sensors->boxes + sensors->box_count; box++) {
+        const int64_t width = (int64_t)box->size[0] * box->size[1] * box->size[2];
+        INS_TRY(write_rows(output, slot++, width, &samples, err));
+        samples.values += width;
+    }
+    return INS_OK;
+}
+
+ins_status ins_output_write_samples(void *context, const ins_samples *samples, ins_error *err)
+{
+    return write_on_sensors(context, INS_SERIES, *samples, err);
+}
+
+static ins_status write_aggregate(ins_output *output, ins_sim *sim, ins_quantity quantity,
+                                  ins_statistic statistic, ins_error *err)
+{
+    const int64_t count = output->model->recording.sensors.count;
+    float *values = malloc((size_t)count * sizeof *values);
+    ins_status status = values ? ins_sim_read_sensors(sim, quantity, statistic, values, err)
+                               : ins_staged_status(&output->plain, ENOMEM, err);
+    if (status == INS_OK)
+        status = write_on_sensors(output, statistic, (ins_samples){quantity, 0, 1, values, count}, err);
+    free(values);
+    return status;
+}
+
+typedef struct {
+    ins_output *output;
+    const ins_slot *slot;
+} grid_target;
+
+static ins_status write_planes(void *context, ins_range planes, const float *values, ins_error *err)
+{
+    const grid_target *target = context;
+    const int64_t plane = ins_plane_points(target->output->model);
+    return write_values(target->output, target->slot, planes.first * plane, values,
+                        (planes.end - planes.first) * plane, err);
+}
+
+ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error *err)
+{
+    const bool sampled = ins_sim_steps_done(sim) > output->model->recording.first_step;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = INS_SERIES + 1; statistic < INS_STATISTICS; statistic++) {
+            grid_target target = {output, output->results[quantity][statistic]};
+            const ins_volume_sink sink = {write_planes, &target};
+            if (target.slot && (sampled || statistic == INS_FINAL))
+                INS_TRY(statistic < INS_MAX_ALL ? write_aggregate(output, sim, quantity, statistic, err)
+                                                : ins_sim_read_grid(sim, quantity, statistic, &sink, err));
+        }
+    return INS_OK;
+}
+
+static ins_status settle(ins_output *output, const ins_history *history, ins_error *err)
+{
+    return ins_staged_status(output->current, ins_file_flush(output->current->file, history->run != 0), err);
+}
+
+ins_status ins_output_stamp(ins_output *output, const ins_history *history, const ins_sim_info *device,
+                            ins_error *err)
+{
+    describe(output, history, device);
+    INS_TRY(ins_layout_update(&output->layout, output->current, err));
+    INS_TRY(settle(output, history, err));
+    INS_TRY(write_scalar(output, output->t_index, (double)history->steps_done, err));
+    return settle(output, history, err);
+}
+
+ins_status ins_output_publish(ins_output *output, const ins_history *history, ins_error *err)
+{
+    return ins_staged_publish(output->current, history->run != 0, err);
+}
+
+ins_status ins_output_compress(ins_output *output, int level, int threads, const ins_history *history,
+                               const ins_sim_info *device, ins_error *err)
+{
+    describe(output, history, device);
+    INS_TRY(ins_staged_claim(&output->packed, "output", output->plain.name, PACKED_TAG, err));
+    INS_TRY(ins_staged_clear(&output->packed, err));
+    output->current = &output->packed;
+    return ins_layout_pack(&output->layout, &output->plain, &output->packed, level, threads, err);
+}

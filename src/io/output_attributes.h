@@ -1,0 +1,22 @@
+/* The root attributes of an output. */
+#ifndef INS_IO_OUTPUT_ATTRIBUTES_H
+#define INS_IO_OUTPUT_ATTRIBUTES_H
+
+#include "io/history.h"
+#include "io/layout.h"
+#include "sim/sim.h"
+
+#define INS_RUN_ATTRIBUTE "insonify_run"
+
+enum { INS_MAX_ATTRIBUTES = 16, INS_LONGEST_ATTRIBUTE = 255 };
+
+typedef struct {
+    int count;
+    ins_attribute list[INS_MAX_ATTRIBUTES];
+    char texts[INS_MAX_ATTRIBUTES][INS_LONGEST_ATTRIBUTE + 1];
+} ins_output_attributes;
+
+void ins_output_attributes_fill(ins_output_attributes *attributes, const char *description,
+                                const ins_history *history, const ins_sim_info *device);
+
+#endif

@@ -1,0 +1,228 @@
+#include "run/file_run.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "io/checkpoint.h"
+#include "io/input.h"
+#include "io/output.h"
+#include "io/staged.h"
+#include "os/clock.h"
+#include "os/host.h"
+#include "os/parallel.h"
+#include "run/report.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const ins_options *options;
+    const ins_monitor *monitor;
+    const ins_log *log;
+    int threads;
+    double started, phase_started;
+    ins_history history;
+    ins_fingerprint fingerprint;
+    bool resuming, finished;
+    ins_input *input;
+    ins_model *model;
+    ins_sim *sim;
+    ins_output *output;
+    ins_checkpoint *checkpoint; /* NULL without checkpoints */
+} file_run;
+
+static void end_phase(file_run *run, ins_phase phase)
+{
+    const double now = ins_seconds();
+    run->history.seconds[phase] += now - run->phase_started;
+    run->phase_started = now;
+}
+
+static ins_status check_distinct(const ins_options *options, ins_error *err)
+{
+    static const char *const roles[] = {"input", "output", "checkpoint"};
+    const char *paths[] = {options->input, options->output, options->checkpoint_file};
+    for (int i = 0; i < INS_COUNT(paths) && paths[i]; i++) {
+        if (strstr(ins_path_name(paths[i]), INS_STAGING_SUFFIX))
+            return ins_fail(err, INS_EINPUT,
+                            "the %s %s has \"" INS_STAGING_SUFFIX
+                            "\" in its name, which is kept for temporary files",
+                            roles[i], paths[i]);
+        for (int j = 0; j < i; j++)
+            if (ins_path_same(paths[i], paths[j]))
+                return ins_fail(err, INS_EINPUT, "the %s %s and the %s %s are the same file", roles[j],
+                                paths[j], roles[i], paths[i]);
+    }
+    return INS_OK;
+}
+
+static ins_status claim_files(file_run *run, ins_error *err)
+{
+    INS_TRY(ins_output_claim(run->options->output, &run->output, err));
+    if (!run->options->checkpoint_file)
+        return INS_OK;
+    INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, &run->checkpoint, err));
+    const ins_history *found = ins_checkpoint_found(run->checkpoint);
+    run->resuming = found != NULL;
+    run->history = found ? *found : (ins_history){.run = ins_unique_number() | 1};
+    return INS_OK;
+}
+
+static ins_status match_checkpoint(const file_run *run, bool complete, ins_error *err)
+{
+    return run->resuming ? ins_checkpoint_match(run->checkpoint, &run->fingerprint, complete, err) : INS_OK;
+}
+
+static ins_status open_input(file_run *run, ins_error *err)
+{
+    const ins_options *options = run->options;
+    const ins_input_settings settings = {options->input, run->threads, run->log, &run->monitor->stop,
+                                         options->checkpoint_file ? &run->fingerprint : NULL};
+    ins_say(run->log, INS_LOG_INFO, "Input     %s", options->input);
+    INS_TRY(ins_input_open(&settings, &run->input, err));
+    run->model = ins_input_model(run->input);
+    return ins_options_apply(options, run->model, settings.fingerprint, err);
+}
+
+/* The quick checks come first, so that a slip is reported at once however large the file. */
+static ins_status load(file_run *run, ins_error *err)
+{
+    const ins_options *options = run->options;
+    INS_TRY(check_distinct(options, err));
+    INS_TRY(open_input(run, err));
+    INS_TRY(claim_files(run, err));
+    INS_TRY(match_checkpoint(run, false, err));
+    INS_TRY(ins_input_load(run->input, options->copy_sensor_mask, err));
+    const ins_header header = ins_input_header(run->input);
+    INS_TRY(ins_output_plan(run->output, run->model, &header, options->copy_sensor_mask, err));
+    char results[512];
+    ins_options_list_results(options, results, sizeof results);
+    ins_report_model(run->log, run->model, results);
+    ins_say(run->log, INS_LOG_INFO, "Output    %s, %s%s", options->output,
+            ins_bytes_text(ins_output_bytes(run->output)).text,
+            options->compression ? " before compression" : "");
+    end_phase(run, INS_LOADING);
+    return INS_OK;
+}
+
+static ins_status resume(file_run *run, ins_error *err)
+{
+    INS_TRY(match_checkpoint(run, true, err));
+    INS_TRY(ins_checkpoint_restore(run->checkpoint, run->model, run->sim, err));
+    const ins_status status = ins_output_resume(run->output, &run->history, &run->finished, err);
+    INS_TRY(ins_checkpoint_refuse(run->checkpoint, status, err));
+    ins_say(run->log, INS_LOG_INFO, "Resuming  %s after step %" PRId64, run->options->checkpoint_file,
+            run->history.steps_done);
+    return INS_OK;
+}
+
+static ins_status prepare(file_run *run, ins_error *err)
+{
+    const ins_placement placement = ins_options_placement(run->options);
+    INS_TRY(ins_sim_create(run->model, &placement, &run->sim, err));
+    ins_report_device(run->log, ins_sim_describe(run->sim));
+    INS_TRY(ins_input_hash_fields(run->input, err));
+    INS_TRY(run->resuming ? resume(run, err)
+                          : ins_output_create(run->output, &run->history, ins_sim_describe(run->sim), err));
+    if (run->checkpoint && !run->finished)
+        INS_TRY(ins_checkpoint_prepare(run->checkpoint, run->model, run->sim, &run->fingerprint, err));
+    end_phase(run, INS_PREPARING);
+    run->history.seconds[INS_PREPARING] -= ins_input_field_seconds(run->input);
+    run->history.seconds[INS_LOADING] += ins_input_field_seconds(run->input);
+    return INS_OK;
+}
+
+static ins_status step(file_run *run, ins_error *err)
+{
+    const ins_options *options = run->options;
+    const ins_leg leg = {
+        .monitor = run->monitor,
+        .steps = run->model->steps,
+        .most_steps = options->checkpoint_timesteps,
+        .deadline = options->checkpoint_interval ? run->started + (double)options->checkpoint_interval : 0,
+        .percent_step = options->progress_interval,
+        .samples = ins_output_write_samples,
+        .samples_context = run->output,
+    };
+    INS_TRY(ins_leg_run(&leg, run->sim, err));
+    run->history.steps_done = ins_sim_steps_done(run->sim);
+    end_phase(run, INS_STEPPING);
+    return INS_OK;
+}
+
+/* The output is never behind the checkpoint, and the checkpoint is saved before what can be done again. */
+static ins_status pause_run(file_run *run, ins_error *err)
+{
+    const int64_t done = run->history.steps_done, steps = run->model->steps;
+    if (!run->checkpoint)
+        return ins_fail(err, INS_ESTOPPED, "stopped after step %" PRId64 " of %" PRId64 "; nothing was saved",
+                        done, steps);
+    INS_TRY(ins_output_stamp(run->output, &run->history, ins_sim_describe(run->sim), err));
+    INS_TRY(ins_checkpoint_save(run->checkpoint, run->sim, &run->history, err));
+    INS_TRY(ins_output_publish(run->output, &run->history, err));
+    INS_TRY(ins_output_write_results(run->output, run->sim, err));
+    end_phase(run, INS_FINISHING);
+    ins_report_times(run->log, &run->history);
+    ins_error where;
+    ins_explain(&where, "after step %" PRId64 " of %" PRId64 "; the same command resumes from %s", done,
+                steps, run->options->checkpoint_file);
+    if (run->monitor->stop)
+        return ins_fail(err, INS_ESTOPPED, "stopped %s", where.message);
+    ins_say(run->log, INS_LOG_INFO, "Paused    %s", where.message);
+    return INS_OK;
+}
+
+static ins_status finish(file_run *run, ins_error *err)
+{
+    const ins_sim_info *device = ins_sim_describe(run->sim);
+    const int level = (int)run->options->compression;
+    INS_TRY(ins_output_write_results(run->output, run->sim, err));
+    if (level)
+        INS_TRY(ins_output_compress(run->output, level, run->threads, &run->history, device, err));
+    end_phase(run, INS_FINISHING);
+    INS_TRY(ins_output_stamp(run->output, &run->history, device, err));
+    INS_TRY(ins_output_publish(run->output, &run->history, err));
+    ins_report_times(run->log, &run->history);
+    run->finished = true;
+    return INS_OK;
+}
+
+static ins_status run_leg(file_run *run, ins_error *err)
+{
+    INS_TRY(load(run, err));
+    INS_TRY(prepare(run, err));
+    if (!run->finished) {
+        INS_TRY(step(run, err));
+        if (run->history.steps_done < run->model->steps)
+            return pause_run(run, err);
+        INS_TRY(finish(run, err));
+    }
+    if (run->checkpoint)
+        INS_TRY(ins_checkpoint_remove(run->checkpoint, err));
+    ins_say(run->log, INS_LOG_INFO, "Finished  %s", run->options->output);
+    return INS_OK;
+}
+
+static ins_status fill_kernel_cache(file_run *run, ins_error *err)
+{
+    const int sm = (int)run->options->kernels_for;
+    INS_TRY(open_input(run, err));
+    INS_TRY(ins_input_load(run->input, false, err));
+    INS_TRY(ins_sim_precompile(run->model, sm, err));
+    ins_say(run->log, INS_LOG_INFO, "Cached    the kernels for sm_%d", sm);
+    return INS_OK;
+}
+
+ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
+                         ins_error *err)
+{
+    file_run run = {.options = options, .monitor = monitor, .log = &monitor->log};
+    run.threads = options->threads ? (int)options->threads : ins_default_threads();
+    run.started = run.phase_started = ins_seconds();
+    const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err) : run_leg(&run, err);
+    *finished = run.finished;
+    ins_checkpoint_close(run.checkpoint);
+    ins_output_close(run.output);
+    ins_sim_destroy(run.sim);
+    ins_input_close(run.input);
+    return status;
+}

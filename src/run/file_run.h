@@ -1,0 +1,11 @@
+/* One leg of a simulation, from a k-Wave input file to an output file. */
+#ifndef INS_RUN_FILE_RUN_H
+#define INS_RUN_FILE_RUN_H
+
+#include "run/leg.h"
+#include "run/options.h"
+
+ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
+                         ins_error *err);
+
+#endif

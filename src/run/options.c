@@ -1,0 +1,273 @@
+#include "run/options.h"
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "model/validate.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_THREADS = 1024 };
+
+typedef enum { SWITCH, RESULT, PATH, NUMBER, ARCHITECTURE, CHOICE } option_kind;
+
+typedef struct {
+    ins_option about; /* a CHOICE lists its words in `value`, between bars */
+    option_kind kind;
+    size_t offset;
+    int64_t least, most;
+} option;
+
+#define AT(member) offsetof(ins_options, member)
+#define FILES "Files"
+#define DEVICE "Device"
+#define RESULTS "Results (--p_raw if none is named)"
+#define SAMPLING "Sampling"
+#define CHECKPOINTS "Checkpoints"
+#define LOG "Log"
+#define RECORD(name, letter, family, statistic, help)                                                        \
+    {                                                                                                        \
+        {name, NULL, help, RESULTS, letter, true}, RESULT, AT(record[family][statistic]), 0, 0               \
+    }
+
+/* clang-format off */
+static const option table[] = {
+    {{"input", "FILE", "k-Wave input file", FILES, 'i', false}, PATH, AT(input), 0, 0},
+    {{"output", "FILE", "output file", FILES, 'o', false}, PATH, AT(output), 0, 0},
+    {{"compression", "N", "deflate level of the output, 0 to 9 (default 0)", FILES, 'c', false},
+     NUMBER, AT(compression), 0, 9},
+    {{"copy_sensor_mask", NULL, "copy the sensor mask to the output", FILES, 0, true},
+     SWITCH, AT(copy_sensor_mask), 0, 0},
+
+    {{"device", "auto|cpu|gpu", "where to run; auto prefers a usable GPU", DEVICE, 0, false},
+     CHOICE, AT(device), 0, 0},
+    {{"gpu", "N", "which GPU, from 0 (default: the first usable)", DEVICE, 'g', false},
+     NUMBER, AT(gpu), 0, INT32_MAX},
+    {{"threads", "N", "CPU threads (default: OMP_NUM_THREADS, or all)", DEVICE, 't', false},
+     NUMBER, AT(threads), 1, MAX_THREADS},
+    {{"kernels_for", "sm_XY", "only fill the kernel cache, for such a GPU", DEVICE, 0, false},
+     ARCHITECTURE, AT(kernels_for), 10, 999},
+
+    RECORD("p_raw", 'p', INS_PRESSURE, INS_SERIES, "pressure on the sensors, at each step"),
+    RECORD("p_rms", 0, INS_PRESSURE, INS_RMS, "its root mean square"),
+    RECORD("p_max", 0, INS_PRESSURE, INS_MAX, "its maximum"),
+    RECORD("p_min", 0, INS_PRESSURE, INS_MIN, "its minimum"),
+    RECORD("p_max_all", 0, INS_PRESSURE, INS_MAX_ALL, "maximum pressure on the whole grid"),
+    RECORD("p_min_all", 0, INS_PRESSURE, INS_MIN_ALL, "minimum pressure on the whole grid"),
+    RECORD("p_final", 0, INS_PRESSURE, INS_FINAL, "last pressure on the whole grid"),
+    RECORD("u_raw", 'u', INS_VELOCITY, INS_SERIES, "staggered velocity on the sensors, at each step"),
+    RECORD("u_rms", 0, INS_VELOCITY, INS_RMS, "its root mean square"),
+    RECORD("u_max", 0, INS_VELOCITY, INS_MAX, "its maximum"),
+    RECORD("u_min", 0, INS_VELOCITY, INS_MIN, "its minimum"),
+    RECORD("u_max_all", 0, INS_VELOCITY, INS_MAX_ALL, "maximum velocity on the whole grid"),
+    RECORD("u_min_all", 0, INS_VELOCITY, INS_MIN_ALL, "minimum velocity on the whole grid"),
+    RECORD("u_final", 0, INS_VELOCITY, INS_FINAL, "last velocity on the whole grid"),
+    RECORD("u_non_staggered_raw", 0, INS_CENTRED_VELOCITY, INS_SERIES, "as --u_raw, but moved onto the grid points"),
+
+    {{"sampling_start", "N", "first sampled step, from 1 (default 1)", SAMPLING, 's', false},
+     NUMBER, AT(sampling_start), 1, INS_MAX_STEPS},
+    {{"benchmark", "N", "run N steps in place of the file's Nt", SAMPLING, 0, true},
+     NUMBER, AT(benchmark), 1, INS_MAX_STEPS},
+
+    {{"checkpoint_file", "FILE", "where to pause; the same command resumes", CHECKPOINTS, 0, true},
+     PATH, AT(checkpoint_file), 0, 0},
+    {{"checkpoint_interval", "N", "pause after N seconds", CHECKPOINTS, 0, true},
+     NUMBER, AT(checkpoint_interval), 1, INT64_MAX},
+    {{"checkpoint_timesteps", "N", "pause after N steps", CHECKPOINTS, 0, true},
+     NUMBER, AT(checkpoint_timesteps), 1, INT64_MAX},
+
+    {{"verbose", "N", "detail of the log, 0 to 2 (default 0)", LOG, 0, true}, NUMBER, AT(verbose), 0, 2},
+    {{"progress_interval", "N", "percent between lines of progress (default 5)", LOG, 'r', false},
+     NUMBER, AT(progress_interval), 1, 100},
+};
+/* clang-format on */
+
+const ins_option *ins_option_at(int index)
+{
+    return index >= 0 && index < INS_COUNT(table) ? &table[index].about : NULL;
+}
+
+ins_options ins_options_default(void)
+{
+    return (ins_options){.device = INS_DEVICE_AUTO, .gpu = -1, .sampling_start = 1, .progress_interval = 5};
+}
+
+void ins_options_free(ins_options *options)
+{
+    for (const option *row = table; row < table + INS_COUNT(table); row++)
+        if (row->kind == PATH)
+            free(*(char **)((char *)options + row->offset));
+}
+
+static ins_status refuse(const option *row, const char *value, const char *wanted, ins_error *err)
+{
+    char letter[8] = "";
+    if (row->about.letter)
+        snprintf(letter, sizeof letter, "-%c or ", row->about.letter);
+    if (!value)
+        return ins_fail(err, INS_EINPUT, "%s--%s has no value; expected %s", letter, row->about.name, wanted);
+    return ins_fail(err, INS_EINPUT, "%s--%s is \"%.200s\"; expected %s", letter, row->about.name, value,
+                    wanted);
+}
+
+static ins_status set_switch(const option *row, const char *value, bool *on, ins_error *err)
+{
+    if (value && strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
+        return refuse(row, value, "0, 1 or no value", err);
+    *on = !value || *value == '1';
+    return INS_OK;
+}
+
+static ins_status set_path(const option *row, const char *value, char **path, ins_error *err)
+{
+    if (!value || !*value || *value == '-')
+        return refuse(row, value, "a file name, which does not start with -", err);
+    char *copy = malloc(strlen(value) + 1);
+    if (!copy)
+        return ins_fail(err, INS_ENOMEM, "no memory for a file name");
+    free(*path);
+    *path = memcpy(copy, value, strlen(value) + 1);
+    return INS_OK;
+}
+
+static ins_status set_number(const option *row, const char *value, int64_t *number, ins_error *err)
+{
+    char *end = NULL;
+    errno = 0;
+    const int64_t parsed = value ? strtoll(value, &end, 10) : 0;
+    if (end != value && !*end && !errno && parsed >= row->least && parsed <= row->most) {
+        *number = parsed;
+        return INS_OK;
+    }
+    ins_text wanted;
+    if (row->most == INT64_MAX)
+        snprintf(wanted.text, sizeof wanted.text, "a whole number of %" PRId64 " or more", row->least);
+    else
+        snprintf(wanted.text, sizeof wanted.text, "a whole number from %" PRId64 " to %" PRId64, row->least,
+                 row->most);
+    return refuse(row, value, wanted.text, err);
+}
+
+static ins_status set_architecture(const option *row, const char *value, int64_t *number, ins_error *err)
+{
+    const char *digits = value && strncmp(value, "sm_", 3) == 0 ? value + 3 : value;
+    if (set_number(row, digits, number, NULL) == INS_OK)
+        return INS_OK;
+    return refuse(row, value, "a GPU architecture, such as sm_90", err);
+}
+
+static ins_status set_choice(const option *row, const char *value, int64_t *choice, ins_error *err)
+{
+    const char *word = row->about.value;
+    for (int64_t index = 0; value && *word; index++) {
+        const size_t length = strcspn(word, "|");
+        if (strlen(value) == length && memcmp(word, value, length) == 0) {
+            *choice = index;
+            return INS_OK;
+        }
+        word += length + (word[length] == '|');
+    }
+    return refuse(row, value, row->about.value, err);
+}
+
+ins_status ins_options_set(ins_options *options, const char *name, const char *value, ins_error *err)
+{
+    for (const option *row = table; row < table + INS_COUNT(table); row++) {
+        void *member = (char *)options + row->offset;
+        if (strcmp(name, row->about.name) != 0)
+            continue;
+        switch (row->kind) {
+        case SWITCH:
+        case RESULT: return set_switch(row, value, member, err);
+        case PATH: return set_path(row, value, member, err);
+        case NUMBER: return set_number(row, value, member, err);
+        case ARCHITECTURE: return set_architecture(row, value, member, err);
+        case CHOICE: return set_choice(row, value, member, err);
+        }
+    }
+    return ins_fail(err, INS_EINPUT, "there is no option \"%s\"", name);
+}
+
+ins_status ins_options_check(const ins_options *options, ins_error *err)
+{
+    if (!options->input)
+        return ins_fail(err, INS_EINPUT, "no input file is named; expected -i FILE");
+    if (!options->output && !options->kernels_for)
+        return ins_fail(err, INS_EINPUT, "no output file is named; expected -o FILE");
+    const bool limited = options->checkpoint_interval || options->checkpoint_timesteps;
+    if (limited && !options->checkpoint_file)
+        return ins_fail(err, INS_EINPUT, "--checkpoint_%s needs --checkpoint_file",
+                        options->checkpoint_interval ? "interval" : "timesteps");
+    if (!limited && options->checkpoint_file)
+        return ins_fail(err, INS_EINPUT,
+                        "--checkpoint_file needs --checkpoint_interval or --checkpoint_timesteps");
+    return INS_OK;
+}
+
+static bool is_set(const ins_options *options, const option *row)
+{
+    return row->kind == RESULT && *(const bool *)((const char *)options + row->offset);
+}
+
+static ins_options with_implied_result(const ins_options *options)
+{
+    ins_options implied = *options;
+    bool any = false;
+    for (const option *row = table; row < table + INS_COUNT(table); row++)
+        any |= is_set(options, row);
+    implied.record[INS_PRESSURE][INS_SERIES] |= !any;
+    return implied;
+}
+
+static void fingerprint_flags(const ins_options *options, ins_fingerprint *fingerprint)
+{
+    char flag[32];
+    for (const option *row = table; row < table + INS_COUNT(table); row++)
+        if (is_set(options, row)) {
+            snprintf(flag, sizeof flag, "--%s", row->about.name);
+            ins_fingerprint_add(fingerprint, flag, "given");
+        }
+    if (options->copy_sensor_mask)
+        ins_fingerprint_add(fingerprint, "--copy_sensor_mask", "given");
+    ins_fingerprint_add(fingerprint, "-s", "%" PRId64, options->sampling_start);
+}
+
+ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_fingerprint *fingerprint,
+                             ins_error *err)
+{
+    if (options->benchmark)
+        model->steps = options->benchmark;
+    if (options->sampling_start > model->steps)
+        return ins_fail(err, INS_EINPUT,
+                        "-s or --sampling_start is %" PRId64 "; expected a step from 1 to %" PRId64
+                        ", which is %s",
+                        options->sampling_start, model->steps, options->benchmark ? "--benchmark" : "Nt");
+    const ins_options all = with_implied_result(options);
+    ins_recording *recording = &model->recording;
+    recording->first_step = options->sampling_start - 1;
+    memcpy(recording->wanted[INS_P], all.record[INS_PRESSURE], sizeof *all.record);
+    for (int a = 0; a < ins_dimensions(model); a++) {
+        memcpy(recording->wanted[INS_UX + a], all.record[INS_VELOCITY], sizeof *all.record);
+        memcpy(recording->wanted[INS_UX_CENTRED + a], all.record[INS_CENTRED_VELOCITY], sizeof *all.record);
+    }
+    fingerprint_flags(&all, fingerprint);
+    return INS_OK;
+}
+
+void ins_options_list_results(const ins_options *options, char *text, size_t size)
+{
+    const ins_options all = with_implied_result(options);
+    *text = '\0';
+    for (const option *row = table; row < table + INS_COUNT(table); row++)
+        if (is_set(&all, row))
+            ins_list_add(text, size, "%s", row->about.name);
+}
+
+ins_placement ins_options_placement(const ins_options *options)
+{
+    return (ins_placement){(ins_device_choice)options->device, (int)options->gpu, (int)options->threads};
+}

@@ -1,0 +1,41 @@
+/* The options of a job. One table in options.c names, parses and describes them. */
+#ifndef INS_RUN_OPTIONS_H
+#define INS_RUN_OPTIONS_H
+
+#include "io/fingerprint.h"
+#include "sim/sim.h"
+
+typedef enum { INS_PRESSURE, INS_VELOCITY, INS_CENTRED_VELOCITY, INS_FAMILIES } ins_family;
+
+/* A number that is 0 by default is off. */
+typedef struct {
+    char *input, *output, *checkpoint_file;
+    int64_t device; /* an ins_device_choice */
+    int64_t gpu, threads;
+    int64_t kernels_for; /* 90 for sm_90 */
+    int64_t sampling_start, benchmark, compression;
+    int64_t checkpoint_interval, checkpoint_timesteps;
+    int64_t verbose, progress_interval;
+    bool copy_sensor_mask;
+    bool record[INS_FAMILIES][INS_STATISTICS];
+} ins_options;
+
+ins_options ins_options_default(void);
+void ins_options_free(ins_options *options);
+
+ins_status ins_options_set(ins_options *options, const char *name, const char *value, ins_error *err);
+
+/* Checks the options against each other. */
+ins_status ins_options_check(const ins_options *options, ins_error *err);
+
+/* Gives the model its step count and says what it records. Adds the flags that shape the output to
+ * `fingerprint`, which may be NULL. */
+ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_fingerprint *fingerprint,
+                             ins_error *err);
+
+/* The names of the results that are recorded, such as "p_raw, u_max". */
+void ins_options_list_results(const ins_options *options, char *text, size_t size);
+
+ins_placement ins_options_placement(const ins_options *options);
+
+#endif
