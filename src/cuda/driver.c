@@ -1,12 +1,13 @@
 #include "cuda/driver.h"
 
 #include "base/error.h"
+#include "cuda/facts.h"
 #include "os/nvidia.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_DRIVER = 11040 }; /* the first with cuGraphInstantiateWithFlags */
+enum { OLDEST_DRIVER = INS_CUDA(11, 4) }; /* the first with cuGraphInstantiateWithFlags */
 
 static ins_status open_library(ins_library **library, ins_error *err)
 {
@@ -43,8 +44,9 @@ static const char *find_calls(ins_library *library, ins_cuda_driver *cu)
     return NULL;
 }
 
-static ins_status explain_no_device(ins_error *err)
+static ins_status explain_no_device(ins_cuda_driver *cu, ins_error *err)
 {
+    cu->state = INS_DRIVER_NO_DEVICE;
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible)
         return ins_fail(err, INS_EDEVICE,
@@ -56,25 +58,28 @@ static ins_status explain_no_device(ins_error *err)
                     "cluster, run on a GPU node and ask the scheduler for a GPU");
 }
 
-static ins_status explain_start(const ins_cuda_driver *cu, cu_result result, ins_error *err)
+static ins_status explain_start(ins_cuda_driver *cu, cu_result result, ins_error *err)
 {
     const char *path = cu->path.text;
     switch (result) {
     case CU_STUB_LIBRARY:
+        cu->state = INS_DRIVER_STUB;
         return ins_fail(
             err, INS_EDEVICE,
             "%s is the CUDA toolkit's stub, which is for linking only, and not the NVIDIA driver. "
             "Take its folder out of LD_LIBRARY_PATH, or remove the link to it",
             path);
     case CU_NO_DEVICE:
-    case CU_INVALID_DEVICE: return explain_no_device(err);
+    case CU_INVALID_DEVICE: return explain_no_device(cu, err);
     case CU_SYSTEM_DRIVER_MISMATCH:
+        cu->state = INS_DRIVER_MISMATCH;
         return ins_fail(
             err, INS_EDEVICE,
             "the NVIDIA driver's library %s does not match its kernel module, as happens after an "
             "update. Restart the machine",
             path);
     case CU_COMPAT_NOT_SUPPORTED:
+        cu->state = INS_DRIVER_MISMATCH;
         return ins_fail(
             err, INS_EDEVICE,
             "%s is newer than the NVIDIA kernel module, and this GPU has no forward compatibility. "
@@ -106,29 +111,36 @@ ins_status ins_cuda_driver_open(ins_cuda_driver *cu, ins_error *err)
 {
     memset(cu, 0, sizeof *cu);
     ins_library *library;
+    cu->state = INS_DRIVER_MISSING;
     INS_TRY(open_library(&library, err));
+    cu->state = INS_DRIVER_BROKEN;
     cu_result (*get_version)(int *);
     if (!ins_library_find(library, "cuDriverGetVersion", &get_version))
         return ins_fail(err, INS_EDEVICE,
                         "the library loaded as the NVIDIA driver is something else. Check "
                         "INSONIFY_CUDA_DRIVER and LD_LIBRARY_PATH");
     ins_library_path(library, "cuDriverGetVersion", &cu->path);
+    ins_nvidia_driver_number(&cu->path, cu->number, sizeof cu->number);
     const char *missing = find_calls(library, cu);
     cu_result result = get_version(&cu->version);
     if (result)
         return explain_start(cu, result, err);
-    if (cu->version < OLDEST_DRIVER)
+    if (cu->version < OLDEST_DRIVER) {
+        cu->state = INS_DRIVER_TOO_OLD;
         return ins_fail(err, INS_EDEVICE,
                         "the NVIDIA driver is too old: it supports CUDA %d.%d, and %d.%d is needed. Install "
                         "driver 470 or newer",
                         INS_CUDA_VERSION_PARTS(cu->version), INS_CUDA_VERSION_PARTS(OLDEST_DRIVER));
+    }
     if (missing)
         return ins_fail(err, INS_EDEVICE, "the NVIDIA driver %s lacks %s. Reinstall the driver",
                         cu->path.text, missing);
-    int count = 0;
-    if ((result = cu->start(0)) || (result = cu->count_devices(&count)))
+    if ((result = cu->start(0)) || (result = cu->count_devices(&cu->device_count)))
         return explain_start(cu, result, err);
-    return count > 0 ? INS_OK : explain_no_device(err);
+    if (cu->device_count < 1)
+        return explain_no_device(cu, err);
+    cu->state = INS_DRIVER_WORKS;
+    return INS_OK;
 }
 
 const char *ins_cuda_driver_words(const ins_cuda_driver *cu, cu_result result)

@@ -6,7 +6,7 @@
 
 #include <stddef.h>
 
-/* CUDA writes version 12.9 as 12090. These are the two arguments for "%d.%d". */
+/* The two arguments for "%d.%d". */
 #define INS_CUDA_VERSION_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
 typedef int cu_result; /* 0 is success */
@@ -55,6 +55,17 @@ enum {
 
 enum { CU_MODE_DEFAULT = 0, CU_MODE_PROHIBITED = 2, CU_MODE_EXCLUSIVE_PROCESS = 3 };
 
+/* Why the driver cannot be used. */
+typedef enum {
+    INS_DRIVER_WORKS,
+    INS_DRIVER_MISSING,
+    INS_DRIVER_STUB,
+    INS_DRIVER_TOO_OLD,
+    INS_DRIVER_MISMATCH, /* of its library and its kernel module */
+    INS_DRIVER_NO_DEVICE,
+    INS_DRIVER_BROKEN
+} ins_driver_state;
+
 /* X(member, exported symbol, parameters). A device address is 64 bits wide and is passed as a pointer. */
 #define INS_CUDA_CALLS(X)                                                                                    \
     X(start, cuInit, (unsigned))                                                                             \
@@ -101,11 +112,14 @@ typedef struct {
 #define INS_MEMBER(member, symbol, parameters) cu_result(*member) parameters;
     INS_CUDA_CALLS(INS_MEMBER)
 #undef INS_MEMBER
-    int version;   /* 13000 for CUDA 13.0; 0 if unknown */
+    int version;     /* 13000 for CUDA 13.0; 0 if unknown */
+    char number[32]; /* "580.65.06"; empty if unknown */
+    int device_count;
+    ins_driver_state state;
     ins_path path; /* empty if there is no driver */
 } ins_cuda_driver;
 
-/* Opens and starts the driver. `version` and `path` are filled as far as they are known, also on failure.
+/* Opens and starts the driver. It is described as far as it is known, also on failure.
  * The library stays loaded, for it has threads of its own: there is nothing to close. */
 ins_status ins_cuda_driver_open(ins_cuda_driver *cu, ins_error *err);
 

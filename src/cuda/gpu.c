@@ -97,12 +97,12 @@ static ins_status take(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_
     return result ? explain_refusal(gpu, result, err) : INS_OK;
 }
 
-static ins_status take_first_usable(const ins_cuda_driver *cu, int count, ins_gpu *gpu, ins_error *err)
+static ins_status take_first_usable(const ins_cuda_driver *cu, ins_gpu *gpu, ins_error *err)
 {
     enum { MOST_EXPLAINED = 4 };
     ins_error reasons;
-    ins_explain(&reasons, "none of the %d GPUs can be used", count);
-    for (int number = 0; number < count; number++) {
+    ins_explain(&reasons, "none of the %d GPUs can be used", cu->device_count);
+    for (int number = 0; number < cu->device_count; number++) {
         ins_error why;
         if (take(cu, number, gpu, &why) == INS_OK)
             return INS_OK;
@@ -114,14 +114,13 @@ static ins_status take_first_usable(const ins_cuda_driver *cu, int count, ins_gp
 
 static ins_status choose(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_error *err)
 {
-    int count = 0;
-    cu->count_devices(&count);
+    const int count = cu->device_count;
     if (number >= count)
         return ins_fail(err, INS_EDEVICE, "there is no GPU %d: %d %s visible, numbered from 0%s", number,
                         count, count == 1 ? "is" : "are",
                         getenv("CUDA_VISIBLE_DEVICES") ? " in the order of CUDA_VISIBLE_DEVICES" : "");
     if (number < 0 && count > 1)
-        return take_first_usable(cu, count, gpu, err);
+        return take_first_usable(cu, gpu, err);
     return take(cu, number < 0 ? 0 : number, gpu, err);
 }
 

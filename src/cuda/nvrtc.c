@@ -11,8 +11,9 @@
 #include <string.h>
 
 enum {
-    OLDEST_NVRTC = 11070,         /* the first with __grid_constant__ */
-    FIRST_WITH_OWN_CACHE = 12090, /* which starts the driver, and would store every kernel a second time */
+    OLDEST_NVRTC = INS_CUDA(11, 2), /* the first that lists its architectures */
+    FIRST_WITH_OWN_CACHE =
+        INS_CUDA(12, 9), /* which starts the driver, and would store every kernel a second time */
 };
 
 const char *const ins_nvrtc_options[] = {"-std=c++17", "-default-device", "-ftz=true", NULL};
@@ -31,7 +32,7 @@ static bool find_calls(ins_nvrtc *nvrtc)
 static ins_status load_builtins(ins_nvrtc *nvrtc, ins_error *err)
 {
     ins_path name, beside = nvrtc->path;
-    ins_nvidia_builtins_name(nvrtc->version, &name);
+    ins_nvidia_builtins_name(INS_CUDA_VERSION_PARTS(nvrtc->version), &name);
     if (ins_path_to_parent(&beside) && ins_path_format(&beside, "%s/%s", beside.text, name.text))
         nvrtc->builtins = ins_library_open(beside.text, NULL);
     if (!nvrtc->builtins)
@@ -46,7 +47,7 @@ static ins_status examine(ins_nvrtc *nvrtc, ins_error *err)
     if (!ins_library_find(nvrtc->library, "nvrtcVersion", &get_version) || get_version(&major, &minor))
         return ins_fail(err, INS_EDEVICE, "is not NVRTC");
     ins_library_path(nvrtc->library, "nvrtcVersion", &nvrtc->path);
-    nvrtc->version = 1000 * major + 10 * minor;
+    nvrtc->version = INS_CUDA(major, minor);
     if (nvrtc->version < OLDEST_NVRTC)
         return ins_fail(err, INS_EDEVICE, "is older than %d.%d", INS_CUDA_VERSION_PARTS(OLDEST_NVRTC));
     int count = 0;
@@ -68,7 +69,7 @@ ins_status ins_nvrtc_load(const char *name, ins_nvrtc *nvrtc, ins_error *err)
 {
     memset(nvrtc, 0, sizeof *nvrtc);
     if (strchr(name, '/'))
-        ins_path_resolve(name, &nvrtc->path);
+        ins_path_locate(name, &nvrtc->path);
     ins_error why;
     nvrtc->library = ins_library_open(name, &why);
     if (!nvrtc->library)

@@ -2,6 +2,7 @@
 #ifndef INS_CUDA_NVRTC_H
 #define INS_CUDA_NVRTC_H
 
+#include "cuda/facts.h"
 #include "os/library.h"
 
 typedef struct {
@@ -20,7 +21,8 @@ typedef struct {
 /* A cubin needs a driver of its compiler's major version; PTX needs one of the minor version too. */
 static inline bool ins_cuda_driver_loads(int driver_version, int compiler_version, bool is_ptx)
 {
-    return !driver_version || (is_ptx ? compiler_version : compiler_version / 1000 * 1000) <= driver_version;
+    return !driver_version ||
+           (is_ptx ? compiler_version : INS_CUDA(INS_CUDA_MAJOR(compiler_version), 0)) <= driver_version;
 }
 
 typedef struct nvrtc_program *nvrtc_program;

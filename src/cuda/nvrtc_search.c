@@ -41,7 +41,7 @@ static bool visit_name(void *context, const char *name)
 {
     listing *list = context;
     ins_path path;
-    if (strchr(name, '/') && ins_path_resolve(name, &path) && has_seen(list, &path))
+    if (strchr(name, '/') && ins_path_locate(name, &path) && has_seen(list, &path))
         return true;
     ins_nvrtc nvrtc;
     ins_error problem;
@@ -62,10 +62,10 @@ void ins_nvrtc_list(ins_nvrtc_visitor *visit, void *context)
     ins_path path;
     if (!setting)
         ins_nvidia_search(visit_name, &list);
-    else if (ins_path_resolve(setting, &path) && ins_path_is_folder(path.text))
+    else if (ins_path_locate(setting, &path) && ins_path_is_folder(path.text))
         ins_nvidia_search_folder(path.text, visit_name, &list);
     else
-        visit_name(&list, ins_path_resolve(setting, &path) ? path.text : setting);
+        visit_name(&list, ins_path_locate(setting, &path) ? path.text : setting);
 }
 
 static ins_status check_suits(const ins_nvrtc *nvrtc, ins_cuda_target target, ins_error *why_not)
@@ -97,7 +97,7 @@ static bool is_better(const ins_nvrtc *nvrtc, const ins_nvrtc *best, int sm)
         return true;
     if (makes_cubin(nvrtc, sm) != makes_cubin(best, sm))
         return makes_cubin(nvrtc, sm);
-    return makes_cubin(nvrtc, sm) ? nvrtc->version / 1000 < best->version / 1000
+    return makes_cubin(nvrtc, sm) ? INS_CUDA_MAJOR(nvrtc->version) < INS_CUDA_MAJOR(best->version)
                                   : nvrtc->version > best->version;
 }
 
@@ -131,7 +131,7 @@ static bool consider(void *context, const ins_nvrtc *nvrtc, const char *problem)
 /* NVRTC 12 covers every GPU that we run on, by PTX if need be, and suits every driver from 12.0 on. */
 static const char *package_for(ins_cuda_target target)
 {
-    const bool old_driver = target.driver_version && target.driver_version < 12000;
+    const bool old_driver = target.driver_version && target.driver_version < INS_CUDA(12, 0);
     return old_driver ? "nvidia-cuda-nvrtc-cu11" : "nvidia-cuda-nvrtc-cu12";
 }
 

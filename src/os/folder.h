@@ -17,7 +17,7 @@ bool ins_path_format(ins_path *path, const char *format, ...) INS_PRINTF(2, 3);
 /* Removes the last part. False if there is only one. */
 bool ins_path_to_parent(ins_path *path);
 /* Makes `name` absolute and free of links. False if it does not exist. */
-bool ins_path_resolve(const char *name, ins_path *path);
+bool ins_path_locate(const char *name, ins_path *path);
 bool ins_path_is_folder(const char *path);
 
 typedef struct {

@@ -7,6 +7,9 @@
 /* Names or paths under which to open the driver, best first; NULL after the last. */
 extern const char *const ins_nvidia_driver_names[];
 
+/* The driver's own number, such as 580.65.06, given the path of its library; empty if unknown. */
+void ins_nvidia_driver_number(const ins_path *library, char *text, size_t size);
+
 /* What to do about a driver that is missing, as a sentence without its full stop. */
 const char *ins_nvidia_driver_advice(void);
 
@@ -19,7 +22,7 @@ bool ins_nvidia_search_folder(const char *folder, ins_nvidia_visitor *visit, voi
  * search. One library may come several times. */
 void ins_nvidia_search(ins_nvidia_visitor *visit, void *context);
 
-/* The name of the library that NVRTC of this version (12090 for 12.9) opens in its turn. */
-void ins_nvidia_builtins_name(int version, ins_path *name);
+/* The name of the library that NVRTC of this version opens in its turn. */
+void ins_nvidia_builtins_name(int major, int minor, ins_path *name);
 
 #endif

@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-bool ins_path_resolve(const char *name, ins_path *path)
+bool ins_path_locate(const char *name, ins_path *path)
 {
     char *resolved = realpath(name, NULL);
     const bool found = resolved && ins_path_format(path, "%s", resolved);

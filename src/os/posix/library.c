@@ -31,7 +31,7 @@ bool ins_library_find(ins_library *library, const char *symbol, void *function)
 bool ins_library_path(ins_library *library, const char *symbol, ins_path *path)
 {
     Dl_info holder;
-    return dladdr(dlsym(library, symbol), &holder) && ins_path_resolve(holder.dli_fname, path);
+    return dladdr(dlsym(library, symbol), &holder) && ins_path_locate(holder.dli_fname, path);
 }
 
 bool ins_own_path(ins_path *path)
@@ -41,7 +41,7 @@ bool ins_own_path(ins_path *path)
     /* For the program itself dladdr gives argv[0], which need not be a path. */
     if (dladdr(&landmark, &own) && dladdr((void *)getauxval(AT_PHDR), &program) && // NOLINT(*-int-to-ptr)
         own.dli_fbase != program.dli_fbase)
-        return ins_path_resolve(own.dli_fname, path);
-    return ins_path_resolve("/proc/self/exe", path) ||
-           ins_path_resolve((const char *)getauxval(AT_EXECFN), path); // NOLINT(*-int-to-ptr)
+        return ins_path_locate(own.dli_fname, path);
+    return ins_path_locate("/proc/self/exe", path) ||
+           ins_path_locate((const char *)getauxval(AT_EXECFN), path); // NOLINT(*-int-to-ptr)
 }

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "os/library.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +18,13 @@ const char *const ins_nvidia_driver_names[] = {
     "/run/opengl-driver/lib/libcuda.so.1",  /* NixOS */
     NULL,
 };
+
+void ins_nvidia_driver_number(const ins_path *library, char *text, size_t size)
+{
+    static const char stem[] = "/libcuda.so.";
+    const char *found = strstr(library->text, stem), *number = found ? found + strlen(stem) : "";
+    snprintf(text, size, "%s", strspn(number, "0123456789") >= 3 ? number : "");
+}
 
 static bool exists(const char *path)
 {
@@ -151,7 +159,7 @@ void ins_nvidia_search(ins_nvidia_visitor *visit, void *context)
             return;
 }
 
-void ins_nvidia_builtins_name(int version, ins_path *name)
+void ins_nvidia_builtins_name(int major, int minor, ins_path *name)
 {
-    ins_path_format(name, "libnvrtc-builtins.so.%d.%d", version / 1000, version % 1000 / 10);
+    ins_path_format(name, "libnvrtc-builtins.so.%d.%d", major, minor);
 }

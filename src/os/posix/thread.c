@@ -1,6 +1,9 @@
 #define _GNU_SOURCE
 #include "os/thread.h"
 
+#include "os/processors.h"
+
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <sched.h>
@@ -36,7 +39,8 @@ int ins_thread_cores(void)
 {
     cpu_set_t cores;
     find_cores(&cores);
-    return CPU_COUNT(&cores) > 0 ? CPU_COUNT(&cores) : omp_get_num_procs();
+    const int count = CPU_COUNT(&cores) > 0 ? CPU_COUNT(&cores) : omp_get_num_procs();
+    return (int)fmin(count, ceil(ins_processor_quota("")));
 }
 
 static void *enter(void *argument)

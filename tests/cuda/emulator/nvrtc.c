@@ -138,7 +138,8 @@ int nvrtcCompileProgram(program *p, int count, const char *const *options)
         &command,
         "cd %s && '%s' -std=c++17 -O1 -g1 -pipe -nostdinc -nostdlib -shared -fPIC -fvisibility=hidden "
         "-fno-exceptions -fno-rtti -fno-math-errno -fno-strict-aliasing -Werror=attributes "
-        "-Werror=return-type -I. -I'%s' $EMULATOR_CXXFLAGS whole.cpp -lm -lc -o kernel.so >log 2>&1",
+        "-Werror=return-type -fmax-errors=3 -I. -I'%s' $EMULATOR_CXXFLAGS whole.cpp -lm -lc -o kernel.so "
+        ">log 2>&1",
         p->folder.text, EMULATOR_CXX, EMULATOR_SOURCES);
     const int failed = system(command.text); // NOLINT(cert-env33-c)
     size_t bytes = 0;

@@ -116,6 +116,7 @@ float fmaxf(float, float), fminf(float, float), powf(float, float), fmaf(float, 
 int printf(const char *, ...);
 }
 
+#define __builtin_assume(claim) ((claim) ? (void)0 : __builtin_trap())
 #define __log2f log2f
 #define __sinf sinf
 #define __cosf cosf
