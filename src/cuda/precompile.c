@@ -49,10 +49,8 @@ static ins_status run(ins_device *device, const ins_stage *stages, int count, in
 {
     (void)first_step, (void)steps;
     INS_TRY(ins_cuda_prepare(device, stages, count, err));
-    const void *image;
-    for (const ins_kernel *kernel = device->kernels; kernel; kernel = kernel->next)
-        INS_TRY(ins_compiler_finish(kernel->compilation, &image, err));
-    return INS_OK;
+    const char *folder;
+    return ins_compiler_finish_cache(device->compiler, &folder, err);
 }
 
 const ins_backend ins_precompiling_backend = {.memory_name = "GPU memory",
