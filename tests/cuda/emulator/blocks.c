@@ -28,12 +28,12 @@ static resume_point scheduler;
 static const kernel_launch *active;
 static char *shared;
 
-__attribute__((noinline)) static void jump(resume_point to)
+__attribute__((noipa)) static void jump(resume_point to)
 {
     __builtin_longjmp(to, 1);
 }
 
-__attribute__((noinline)) static void change_over(resume_point from, resume_point to)
+__attribute__((noipa)) static void change_over(resume_point from, resume_point to)
 {
     if (!__builtin_setjmp(from))
         jump(to);
@@ -56,7 +56,7 @@ static void serve(void)
 }
 
 /* Leaves the fiber at the top of its loop, also if a failed launch left it at a barrier. */
-__attribute__((noinline)) static void start_fiber(fiber *f)
+__attribute__((noipa)) static void start_fiber(fiber *f)
 {
     static char *stacks[MOST_THREADS];
     const size_t number = (size_t)(f - fibers);
