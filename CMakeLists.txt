@@ -34,6 +34,8 @@ foreach(folder base os model fft plan sim cpu cuda io run doctor cli)
     add_subdirectory(src/${folder})
 endforeach()
 
+add_subdirectory(bench)
+
 if(INSONIFY_TESTS)
     enable_testing()
     add_subdirectory(tests)

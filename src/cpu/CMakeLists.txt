@@ -14,6 +14,11 @@ function(insonify_simd set name lanes)
     target_sources(insonify_core PRIVATE $<TARGET_OBJECTS:simd_${set}>)
 endfunction()
 
+# The generator has ordered the butterflies to spare registers. GCC's -O2 spills more, and takes twice as long.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+    set_source_files_properties(simd/butterflies.c PROPERTIES COMPILE_OPTIONS "-O1;-fexpensive-optimizations")
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     insonify_simd(sse2 SSE2 4)
     insonify_simd(avx2 AVX2 8 -mavx2 -mfma)

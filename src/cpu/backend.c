@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "cpu/device.h"
 #include "cpu/memory.h"
+#include "os/host.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -130,7 +131,7 @@ static ins_status open_cpu(const ins_device_request *request, ins_device **out, 
     *traits = (ins_device_traits){.band_rows = device->grid.band_rows,
                                   .sheet_planes = device->grid.sheet_planes,
                                   .spectrum_bytes = ins_spectrum_bytes(&device->grid),
-                                  .free_bytes = SIZE_MAX};
+                                  .free_bytes = (size_t)ins_host_memory_free()};
     for (int i = 0; i < device->team.size; i++)
         traits->scratch_bytes += scratch_bytes(device, i);
     snprintf(traits->description, sizeof traits->description, "CPU, %s, %d thread%s", device->kernels->name,

@@ -28,33 +28,18 @@ static int64_t strip_offset(const ins_cpu_grid *grid, int column, int strip)
 
 /* ---- Gains ---- */
 
-/* The terms of theta^2 from x and y in each lane of a strip. A Nyquist strip takes them at bin `kx`. */
-static void theta2_across(const ins_filter_job *job, int column, int strip, int kx, float *across)
+static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int strip, float *gains)
 {
     const ins_cpu_grid *grid = &job->device->grid;
     const float *x = job->stage->theta2[0], *y = job->stage->theta2[1];
-    const int first_ky = (column * grid->nyquist_strips + strip - grid->ny) * grid->lanes;
-    for (int lane = 0; lane < grid->lanes; lane++)
-        if (strip < grid->ny)
-            across[lane] =
-                x[ins_min(column * grid->lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
-        else
-            across[lane] = x[kx] + y[ins_min(first_ky + lane, grid->ny - 1)];
-}
-
-static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int strip, float *gains,
-                       float *spare)
-{
-    const ins_cpu_grid *grid = &job->device->grid;
+    const int lanes = grid->lanes, first_ky = (column * grid->nyquist_strips + strip - grid->ny) * lanes;
     float across[INS_MAX_LANES];
-    theta2_across(job, column, strip, grid->nx / 2, across);
+    for (int lane = 0; lane < lanes; lane++)
+        if (strip < grid->ny)
+            across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
+        else
+            across[lane] = x[grid->nx / 2] + y[ins_min(first_ky + lane, grid->ny - 1)];
     job->device->kernels->gains(gain, across, job->theta2, job->distinct, gains);
-    if (strip < grid->ny)
-        return;
-    theta2_across(job, column, strip, 0, across);
-    job->device->kernels->gains(gain, across, job->theta2, job->distinct, spare);
-    for (int i = 0; i < job->distinct * grid->lanes; i++)
-        gains[i] -= spare[i];
 }
 
 static bool same_gain(const ins_gain *a, const ins_gain *b)
@@ -159,7 +144,7 @@ static void filter_group(const void *context, int64_t item, ins_worker *worker)
         for (int i = 0; i < group.count; i++) {
             float *gains = worker->gains + (int64_t)i * job->distinct * grid->lanes;
             if (f == 0 || !same_gain(&filters[f].gain, &filters[f - 1].gain))
-                fill_gains(job, filters[f].gain, group.column, group.first + i, gains, worker->lines[0]);
+                fill_gains(job, filters[f].gain, group.column, group.first + i, gains);
             ins_expect_nothing(&worker->ahead);
             if (next.column < grid->columns)
                 expect_share(grid, &filters[last ? 0 : f + 1], next, i, group.count, &worker->ahead);

@@ -14,7 +14,8 @@
 
 enum {
     INS_MAX_LANES = 16,
-    INS_LARGEST_UNROLLED = 16, /* radices above this are primes, done by loops */
+    INS_LARGEST_UNROLLED = 16,
+    INS_EXTRA_RADIX = 32, /* also unrolled; the other large radices are primes, done by loops */
     INS_LARGEST_LOOPED = 97,
     INS_LOOPED_BINS = 3 /* pairs of bins that those loops sum at a time */
 };

@@ -83,15 +83,26 @@ static void expect_band(const sheet_task *task, ins_index band, ins_lookahead *a
 }
 
 /* ---- The packed Nyquist bin ----
- * After Y+, lane 0 of column 0 holds w = dc + i nyquist. Only the gain tells the two apart, so
- * i nyquist = (w(ky) - conj w(-ky)) / 2 is copied to its own strips, the filter multiplies those by
- * gain(nx / 2) - gain(0), and they are added to w again before Y-. */
+ * Y+ leaves w = dc + i nyquist in lane 0 of column 0. The filter must tell the two apart, so
+ * i nyquist = (w(ky) - conj w(-ky)) / 2 moves to strips of its own until Y-. */
 
 static int64_t nyquist_offset(const ins_cpu_grid *grid, int first_ky)
 {
     const int strip = first_ky / grid->lanes;
     return strip / grid->nyquist_strips * grid->column_floats +
            (grid->ny + strip % grid->nyquist_strips) * grid->band_rows;
+}
+
+static void add_nyquist(const ins_cpu_grid *grid, const float *column, float sign, float *sum)
+{
+    const int lanes = grid->lanes, ny = grid->ny;
+    for (int first = 0; first < ny; first += lanes) {
+        const float *strip = column + nyquist_offset(grid, first);
+        for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
+            sum[2 * lanes * ky] += sign * strip[ky - first];
+            sum[2 * lanes * ky + lanes] += sign * strip[ky - first + lanes];
+        }
+    }
 }
 
 static void extract_nyquist(const ins_cpu_grid *grid, float *column)
@@ -105,19 +116,7 @@ static void extract_nyquist(const ins_cpu_grid *grid, float *column)
             strip[ky - first + lanes] = 0.5f * (w[lanes] + opposite[lanes]);
         }
     }
-}
-
-static void restore_nyquist(const ins_cpu_grid *grid, const float *column, float *copy)
-{
-    const int lanes = grid->lanes, ny = grid->ny;
-    memcpy(copy, column, (size_t)ny * grid->band_rows * sizeof(float));
-    for (int first = 0; first < ny; first += lanes) {
-        const float *strip = column + nyquist_offset(grid, first);
-        for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
-            copy[2 * lanes * ky] += strip[ky - first];
-            copy[2 * lanes * ky + lanes] += strip[ky - first + lanes];
-        }
-    }
+    add_nyquist(grid, column, -1, column);
 }
 
 /* ---- Y- and Y+ ---- */
@@ -133,8 +132,10 @@ static void invert_column(const sheet_task *task, int line, int column, ins_work
           *end = to + grid->sheet_bands * grid->band_rows * grid->band_rows;
     const bool packed = grid->packed && column == 0;
     for (int plane = 0; plane < planes_of(grid, task->sheet); plane++) {
-        if (packed)
-            restore_nyquist(grid, from, to);
+        if (packed) {
+            memcpy(to, from, (size_t)grid->ny * grid->band_rows * sizeof(float));
+            add_nyquist(grid, from, 1, to);
+        }
         ins_transform_run(&device->y.inverse, task->job->y_weights[input], packed ? to : from, to,
                           worker->work, &worker->ahead);
         from += grid->plane_floats;

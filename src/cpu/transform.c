@@ -7,7 +7,8 @@
 
 static const ins_line_costs costs = {.largest_radix = INS_LARGEST_UNROLLED,
                                      .fewest_levels = 1,
-                                     .level_cost = 5,
+                                     .level_cost = 7,
+                                     .extra_radix = INS_EXTRA_RADIX,
                                      .largest_prime = INS_LARGEST_LOOPED,
                                      .prime_factor = true};
 
@@ -33,7 +34,7 @@ static ins_complex *looped_roots(int prime)
 static ins_pass *add_pass(builder *b, int radix, int points, bool weighted)
 {
     ins_pass *pass = &b->transform->passes[b->transform->pass_count++];
-    const bool looped = radix > INS_LARGEST_UNROLLED;
+    const bool looped = radix > INS_LARGEST_UNROLLED && radix != INS_EXTRA_RADIX;
     *pass = (ins_pass){.run = b->kernels->butterflies(radix),
                        .radix = radix,
                        .from = calloc((size_t)points, sizeof *pass->from),

@@ -34,6 +34,11 @@ static bool is_prime(int number)
     return true;
 }
 
+static bool is_allowed(int radix, bool last, const ins_line_costs *costs)
+{
+    return radix <= costs->largest_radix || is_prime(radix) || (last && radix == costs->extra_radix);
+}
+
 /* In operations a point, for a level on blocks of `block` points. Large butterflies crowd the registers,
  * which favours balanced radices. */
 static float level_cost(int radix, int block, const ins_line_costs *costs)
@@ -62,7 +67,7 @@ static void factorise(candidate partial, int rest, const ins_line_costs *costs, 
     const bool padded = partial.line.padded > partial.line.length;
     const int64_t limit = ins_min(rest, ins_max(INS_MAX_RADIX, padded ? 0 : costs->largest_prime));
     for (int radix = level ? partial.line.radix[level - 1] : 2; radix <= limit; radix++) {
-        if (rest % radix || (radix > costs->largest_radix && !is_prime(radix)))
+        if (rest % radix || !is_allowed(radix, radix == rest, costs))
             continue;
         candidate longer = partial;
         longer.line.radix[longer.line.levels++] = radix;

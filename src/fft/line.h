@@ -16,6 +16,7 @@ typedef struct {
     int fewest_levels; /* if the length has that many factors */
     float level_cost;  /* of one trip through memory, in arithmetic operations a point */
     int largest_prime; /* of a line that is not padded, if above INS_MAX_RADIX */
+    int extra_radix;   /* allowed besides, for the last level */
     bool prime_factor; /* a level needs no twiddles if its radix is coprime to those after it */
 } ins_line_costs;
 

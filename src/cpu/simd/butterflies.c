@@ -4,14 +4,26 @@
 
 typedef ins_vector ins_real;
 
-INS_INLINE const ins_point *input(const float *in, uint32_t place)
+/* x86 works out base + 8 place + offset for free, but compilers spend an instruction to share the sum between
+ * the halves of a point. This hides from them that the two places are the same. */
+#ifdef __x86_64__
+#define FORGET(place, after) __asm__("" : "+r"(place), "+v"(after))
+#else
+#define FORGET(place, after) (void)0
+#endif
+
+INS_INLINE ins_point load(const float *in, size_t place)
 {
-    return (const ins_point *)(in + 2 * (size_t)place);
+    ins_real re = ((const ins_point *)(in + 2 * place))->re;
+    FORGET(place, re);
+    return (ins_point){re, ((const ins_point *)(in + 2 * place))->im};
 }
 
-INS_INLINE ins_point *output(float *out, uint32_t place)
+INS_INLINE void store(float *out, size_t place, ins_real re, ins_real im)
 {
-    return (ins_point *)(out + 2 * (size_t)place);
+    ((ins_point *)(out + 2 * place))->re = re;
+    FORGET(place, im);
+    ((ins_point *)(out + 2 * place))->im = im;
 }
 
 /* Half as many bytes as the butterfly reads: about what memory delivers in its time. */
@@ -25,11 +37,12 @@ INS_INLINE void fetch_ahead(ins_lookahead *ahead, int radix)
 /* ---- Small radices, unrolled ---- */
 
 #define LOAD_PLAIN(real, j, imaginary)                                                                       \
-    const ins_real real = input(in, from[j])->re, imaginary = input(in, from[j])->im
-#define LOAD_WEIGHTED(real, j, imaginary)                                                                    \
-    const ins_point real##_point = ins_times(input(in, from[j]), factors[j]);                                \
+    const ins_point real##_point = load(in, from[j]);                                                        \
     const ins_real real = real##_point.re, imaginary = real##_point.im
-#define STORE(j, real, imaginary) ins_put(output(out, to[j]), real, imaginary)
+#define LOAD_WEIGHTED(real, j, imaginary)                                                                    \
+    const ins_point real##_point = ins_times(load(in, from[j]), factors[j]);                                 \
+    const ins_real real = real##_point.re, imaginary = real##_point.im
+#define STORE(j, real, imaginary) store(out, to[j], real, imaginary)
 
 #define DEFINE_RADIX(R)                                                                                      \
     static void radix_##R(const ins_pass *pass, const ins_complex *factors, const float *in, float *out,     \
@@ -48,7 +61,7 @@ INS_INLINE void fetch_ahead(ins_lookahead *ahead, int radix)
     }
 
 #define EACH_UNROLLED(X)                                                                                     \
-    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16)
+    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(32)
 EACH_UNROLLED(DEFINE_RADIX)
 
 /* ---- Larger primes: bins k and p - k from sums over x_j + x_(p-j) and x_j - x_(p-j) ---- */
@@ -59,8 +72,8 @@ typedef struct {
 
 INS_INLINE ins_point weighted(const float *in, const uint32_t *from, const ins_complex *factors, int j)
 {
-    const ins_point *x = input(in, from[j]);
-    return factors ? ins_times(x, factors[j]) : (ins_point){x->re, x->im};
+    const ins_point x = load(in, from[j]);
+    return factors ? ins_times(x, factors[j]) : x;
 }
 
 /* Enough independent sums to hide the latency of a multiply-add, and few enough for 16 registers. */
@@ -117,10 +130,10 @@ static void looped_prime(const ins_pass *pass, const ins_complex *factors, const
     }
 }
 
-#define NAME_RADIX(R) radix_##R,
+#define NAME_RADIX(R) [R] = radix_##R,
 
 ins_butterflies *INS_IN_SET(ins_butterflies_of)(int radix)
 {
-    static ins_butterflies *const unrolled[INS_LARGEST_UNROLLED] = {EACH_UNROLLED(NAME_RADIX)};
-    return radix <= INS_LARGEST_UNROLLED ? unrolled[radix - 1] : looped_prime;
+    static ins_butterflies *const unrolled[INS_LARGEST_LOOPED + 1] = {EACH_UNROLLED(NAME_RADIX)};
+    return unrolled[radix] ? unrolled[radix] : looped_prime;
 }

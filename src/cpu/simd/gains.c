@@ -66,7 +66,7 @@ INS_INLINE void weigh(ins_weighing w, bool gained, bool multiplied, bool adds, c
 {
     for (int k = 0; k < w.count; k++) {
         const ins_real gain = gained ? ((const ins_real *)w.gains)[w.which[k]] : ins_all(1);
-        const ins_point x = multiplied ? ins_times(in + k, w.multiplier[k]) : (ins_point){in[k].re, in[k].im};
+        const ins_point x = multiplied ? ins_times(in[k], w.multiplier[k]) : (ins_point){in[k].re, in[k].im};
         if (adds)
             ins_put(out + k, out[k].re + gain * x.re, out[k].im + gain * x.im);
         else

@@ -29,10 +29,9 @@ INS_INLINE ins_vector ins_select(ins_mask which, ins_vector if_set, ins_vector o
     return (ins_vector)((which & (ins_mask)if_set) | (~which & (ins_mask)otherwise));
 }
 
-INS_INLINE ins_point ins_times(const ins_point *a, ins_complex factor)
+INS_INLINE ins_point ins_times(ins_point a, ins_complex factor)
 {
-    const ins_vector re = a->re, im = a->im;
-    return (ins_point){re * factor.re - im * factor.im, im * factor.re + re * factor.im};
+    return (ins_point){a.re * factor.re - a.im * factor.im, a.im * factor.re + a.re * factor.im};
 }
 
 /* Points are copied by halves: compilers move a whole structure in pieces narrower than a vector. */
