@@ -32,10 +32,12 @@ class Draw:
         given = self.grid() | (self.large_step() if self.chance(0.1) else self.medium())
         given |= self.sources() | self.sensors()
         self.datasets = kwave_file.simulation(self.shape, self.steps, **given)
-        self.start = self.between(1, self.steps) if self.chance(0.3) else 1
+        start = self.between(1, self.steps) if self.chance(0.3) else 1
         share = self.pick(0.1, 0.3, 1)
-        self.outputs = [flag for flag in OUTPUTS if self.chance(share)] or [self.pick(*OUTPUTS)]
-        self.flags = [*self.outputs, "-s", str(self.start)]
+        self.record([flag for flag in OUTPUTS if self.chance(share)] or [self.pick(*OUTPUTS)], start)
+
+    def record(self, outputs, start=1):
+        self.outputs, self.start, self.flags = outputs, start, [*outputs, "-s", str(start)]
 
     def __str__(self):
         values = ((name, np.asarray(value)) for name, value in self.datasets.items())

@@ -15,7 +15,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.agreement import assert_matches_model
+from tests import reference
+from tests.agreement import assert_close, assert_matches_model
 from tests.draws import OUTPUTS, Draw
 from tests.solver import solve
 from tools import kwave_file
@@ -35,6 +36,28 @@ def test_longest_axis_matches_the_model(layout, length):
     shape = [length if n == "N" else int(n) for n in layout.removesuffix(" radial").split("x")]
     seed = [length, *layout.encode()]
     assert_matches_model(Draw(seed, shape, axisymmetric="radial" in layout, steps=5))
+
+
+@pytest.mark.parametrize(("shape", "axisymmetric"), [((112, 105, 96), False), ((1100, 1000), True)])
+def test_grid_of_several_slabs_matches_the_model(shape, axisymmetric):
+    """The solver moves fields a million points at a time."""
+    draw = Draw(shape, shape, axisymmetric, steps=2)
+    draw.record(OUTPUTS)
+    assert_matches_model(draw)
+
+
+@pytest.mark.parametrize("start", [1, 700])
+def test_long_series_of_the_whole_grid_matches_the_model(start):
+    """The series fill the solver's buffers several times over; the source keeps the field loud."""
+    steps, shape, noise = 1500, (44, 30), np.random.default_rng(0).standard_normal
+    source = {"p_source_index": [600, 700], "p_source_input": noise((steps, 2)), "p_source_mode": 1}
+    sensor = {"sensor_mask_index": np.arange(44 * 30, 0, -1)}
+    datasets = kwave_file.simulation(
+        shape, steps, pml=8, alpha_coeff=2.0, alpha_power=1.5, **source, **sensor
+    )
+    found, expected = solve(datasets, *OUTPUTS, "-s", start), reference.simulate(datasets, start)
+    for name in expected:
+        assert_close(found[name], expected[name], name)
 
 
 @pytest.mark.parametrize("seed", range(4))
