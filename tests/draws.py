@@ -54,9 +54,11 @@ class Draw:
         return int(self.random.integers(low, high + 1))
 
     def draw_shape(self):
-        dimensions, style = self.pick(2, 3), self.pick("short", "short", "flat", "long")
+        dimensions, style = self.pick(2, 3), self.pick("short", "short", "aligned", "flat", "long")
         shape = [self.pick(*(TINY if self.chance(0.15) else SHORT)) for _ in range(dimensions)]
-        if style == "flat":
+        if style == "aligned":  # whole vectors, warps and tiles have paths of their own
+            shape = [self.pick(16, 32, 64), self.pick(8, 16, 32), self.pick(4, 8, 9, 16)][:dimensions]
+        elif style == "flat":
             shape = [self.between(30, 100), self.between(30, 100), self.pick(2, 3, 4)][:dimensions]
         elif style == "long":
             shape = [self.between(100, 700), self.between(1, 9), self.between(1, 5)][:dimensions]

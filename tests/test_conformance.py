@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from tests import agreement, reference
+from tests.draws import OUTPUTS
 from tests.solver import solve
 from tools import kwave_file
 
@@ -21,12 +22,17 @@ def flags(case):
     return (case / "flags").read_text().split()
 
 
+def is_result(name):
+    """The other datasets of an output repeat the input."""
+    return agreement.flag_for(name) in OUTPUTS
+
+
 @every_case
 def test_solver_writes_what_kwave_wrote(case):
     found = solve(case / "input.h5", *flags(case))
     for name, expected in kwave_file.read(case / "expected.h5").items():
         assert found[name].dtype == expected.dtype, name
-        if expected.dtype.kind == "f" and expected.size > 1:
+        if is_result(name):
             agreement.assert_close(found[name], expected, name)
         else:
             assert np.array_equal(found[name], expected), name
@@ -41,7 +47,7 @@ def test_model_computes_what_kwave_wrote(case):
         kwave_file.read(case / "input.h5"), **vars(parser.parse_known_args(flags(case))[0])
     )
     expected = kwave_file.read(case / "expected.h5")
-    results = [name for name in expected if expected[name].dtype.kind == "f" and expected[name].size > 1]
+    results = [name for name in expected if is_result(name)]
     assert results
     for name in results:
         agreement.assert_close(found[name], expected[name], name)

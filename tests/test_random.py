@@ -30,6 +30,13 @@ def test_draw_matches_the_model(seed):
     assert_matches_model(Draw(seed))
 
 
+@pytest.mark.parametrize("shape", [(32, 18, 5), (32, 17, 4), (30, 16, 3), (33, 32, 2), (64, 32), (31, 64)], ids=str)
+def test_every_output_matches_the_model(shape):
+    draw = Draw(shape, shape, steps=9)
+    draw.record(OUTPUTS)
+    assert_matches_model(draw)
+
+
 @pytest.mark.parametrize("length", [LONGEST, LONGEST_PRIME])
 @pytest.mark.parametrize("layout", ["Nx3", "3xN", "Nx2x2", "2xNx2", "2x2xN", "Nx3 radial", "3xN radial"])
 def test_longest_axis_matches_the_model(layout, length):
