@@ -1,5 +1,6 @@
 """Draws valid, stable simulations at random, aimed at the edges of the solver's plans and savings."""
 
+import itertools
 import math
 
 import numpy as np
@@ -184,3 +185,13 @@ class Draw:
         if self.chance(0.65):
             return {"sensor_mask_index": self.points()}
         return {"sensor_mask_corners": np.array([self.box().ravel() + 1 for _ in range(self.between(1, 3))])}
+
+
+def draw_with(shape, steps, **wanted):
+    """The first draw whose datasets have the `wanted` values (True: any but 0), with every output on."""
+    for seed in itertools.count():
+        draw = Draw(seed, shape, bool(wanted.get("axisymmetric_flag")), steps)
+        found = {name: draw.datasets.get(name) for name in wanted}
+        if all(found[name] if value is True else found[name] == value for name, value in wanted.items()):
+            draw.record(OUTPUTS)
+            return draw

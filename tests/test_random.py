@@ -17,7 +17,7 @@ import pytest
 
 from tests import reference
 from tests.agreement import assert_close, assert_matches_model
-from tests.draws import OUTPUTS, Draw
+from tests.draws import OUTPUTS, Draw, draw_with
 from tests.solver import solve
 from tools import kwave_file
 
@@ -30,11 +30,11 @@ def test_draw_matches_the_model(seed):
     assert_matches_model(Draw(seed))
 
 
-@pytest.mark.parametrize("shape", [(32, 18, 5), (32, 17, 4), (30, 16, 3), (33, 32, 2), (64, 32), (31, 64)], ids=str)
+@pytest.mark.parametrize(
+    "shape", [(32, 18, 5), (32, 17, 4), (30, 16, 3), (33, 32, 2), (64, 32), (31, 64)], ids=str
+)
 def test_every_output_matches_the_model(shape):
-    draw = Draw(shape, shape, steps=9)
-    draw.record(OUTPUTS)
-    assert_matches_model(draw)
+    assert_matches_model(draw_with(shape, 9, p0_source_flag=1))
 
 
 @pytest.mark.parametrize("length", [LONGEST, LONGEST_PRIME])
@@ -48,9 +48,7 @@ def test_longest_axis_matches_the_model(layout, length):
 @pytest.mark.parametrize(("shape", "axisymmetric"), [((112, 105, 96), False), ((1100, 1000), True)])
 def test_grid_of_several_slabs_matches_the_model(shape, axisymmetric):
     """The solver moves fields a million points at a time."""
-    draw = Draw(shape, shape, axisymmetric, steps=2)
-    draw.record(OUTPUTS)
-    assert_matches_model(draw)
+    assert_matches_model(draw_with(shape, 2, axisymmetric_flag=axisymmetric, p0_source_flag=1))
 
 
 @pytest.mark.parametrize("start", [1, 700])
