@@ -84,17 +84,28 @@ bool ins_nvidia_search_folder(const char *folder, ins_nvidia_visitor *visit, voi
     return visit_top(&(search){visit, context}, &(ins_folder_entry){.path = folder});
 }
 
-/* Far enough up to get from site-packages/PACKAGE/bin to the top of its environment. */
+static bool search_top(const search *s, const char *top)
+{
+    return ins_nvidia_search_folder(top, s->visit, s->context);
+}
+
+/* Whether a folder's parent is the top of an installation. Any other parent, such as /tmp, is not trusted. */
+static bool is_under_top(const char *folder)
+{
+    const char *name = strrchr(folder, '/');
+    return name && (!strcmp(name, "/bin") || !strcmp(name, "/lib") || !strcmp(name, "/lib64"));
+}
+
 static bool search_around_self(search *s)
 {
     ins_path path;
     if (!ins_own_path(&path))
         return true;
-    for (int level = 0; level < 6 && ins_path_to_parent(&path) && *path.text; level++) {
-        const char *name = strrchr(path.text, '/');
-        const bool is_ours = level < 2 || strstr(name, "-packages");
-        if (is_ours && !ins_nvidia_search_folder(path.text, s->visit, s->context))
+    bool is_ours = true;
+    for (int level = 0; ins_path_to_parent(&path) && *path.text; level++) {
+        if ((is_ours || strstr(strrchr(path.text, '/'), "-packages")) && !search_top(s, path.text))
             return false;
+        is_ours = level == 0 && is_under_top(path.text);
     }
     return true;
 }
@@ -104,7 +115,7 @@ static bool search_variables(search *s)
     static const char *const tops[] = {"VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"};
     for (int i = 0; i < INS_COUNT(tops); i++) {
         const char *top = getenv(tops[i]);
-        if (top && *top && !ins_nvidia_search_folder(top, s->visit, s->context))
+        if (top && *top && !search_top(s, top))
             return false;
     }
     return true;
@@ -120,18 +131,24 @@ static bool search_system_loader(search *s)
     return true;
 }
 
-/* A toolkit or a Python whose bin folder is on PATH, as `module load` leaves it. */
-static bool search_beside_programs(search *s)
+static bool search_list(const search *s, const char *list, bool of_programs)
 {
-    for (const char *rest = getenv("PATH"); rest && *rest; rest += *rest == ':') {
+    for (const char *rest = list; rest && *rest; rest += *rest == ':') {
         const size_t length = strcspn(rest, ":");
         ins_path top;
-        if (*rest == '/' && ins_path_format(&top, "%.*s/..", (int)length, rest) &&
-            !ins_nvidia_search_folder(top.text, s->visit, s->context))
+        if (*rest == '/' && ins_path_format(&top, "%.*s", (int)(length - (rest[length - 1] == '/')), rest) &&
+            (!of_programs || (is_under_top(top.text) && ins_path_to_parent(&top))) &&
+            !search_top(s, top.text))
             return false;
         rest += length;
     }
     return true;
+}
+
+/* A toolkit or a Python as `module load` leaves it. */
+static bool search_lists(search *s)
+{
+    return search_list(s, getenv("PATH"), true) && search_list(s, getenv("PYTHONPATH"), false);
 }
 
 static bool search_usual_folders(search *s)
@@ -140,9 +157,11 @@ static bool search_usual_folders(search *s)
         "usr/local/cuda*", "opt/cuda*", "usr/lib/cuda", "opt/nvidia/hpc_sdk/*/*/cuda/*",
         "opt/conda",       "usr/local", "usr",
     };
+    static const char *const at_home[] = {".local", ".pyenv/versions/*", "mini[cf]o*3", "anaconda3"};
     const char *home = getenv("HOME");
-    if (home && !ins_folder_search(home, ".local", visit_top, s))
-        return false;
+    for (int i = 0; home && i < INS_COUNT(at_home); i++)
+        if (!ins_folder_search(home, at_home[i], visit_top, s))
+            return false;
     for (int i = 0; i < INS_COUNT(tops); i++)
         if (!ins_folder_search("", tops[i], visit_top, s))
             return false;
@@ -152,7 +171,7 @@ static bool search_usual_folders(search *s)
 void ins_nvidia_search(ins_nvidia_visitor *visit, void *context)
 {
     static bool (*const steps[])(search *) = {search_around_self, search_variables, search_system_loader,
-                                              search_beside_programs, search_usual_folders};
+                                              search_lists, search_usual_folders};
     search s = {visit, context};
     for (int i = 0; i < INS_COUNT(steps); i++)
         if (!steps[i](&s))
