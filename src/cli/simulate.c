@@ -18,12 +18,19 @@ static void stop_running(void)
         ins_job_stop(job);
 }
 
-static void print_help(void)
+static void print_usage(void)
 {
     printf("insonify %s: simulates ultrasound from a k-Wave input file\n\n"
            "Usage: insonify -i input.h5 -o output.h5 [flags]\n"
-           "       insonify COMMAND [--help]\n\nCommands:\n",
+           "       insonify COMMAND [--help]\n"
+           "       insonify --help | --version\n",
            ins_version());
+}
+
+static void print_help(void)
+{
+    print_usage();
+    printf("\nCommands:\n");
     ins_cli_list_commands();
     ins_cli_list_flags();
 }
@@ -41,7 +48,10 @@ static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *e
 {
     ins_cli_display display = {0};
     ins_cli_display_attach(&display, job);
-    ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
+    if (request->input)
+        ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
+    else
+        print_usage();
     if (request->stray) {
         ins_error warning;
         ins_explain(&warning, "\"%s\" is no flag, and is ignored", request->stray);
@@ -58,6 +68,7 @@ static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *e
 /* MATLAB ignores the exit status and reads whatever has the output's name. */
 static void report_failure(const ins_cli_request *request, const ins_path_stamp *before, const ins_error *err)
 {
+    fflush(stdout);
     ins_cli_print(stderr, "insonify: %s\n", err->message);
     if (!request->output || (request->input && ins_path_same(request->input, request->output)))
         return;
@@ -79,11 +90,13 @@ int ins_cli_simulate(int argc, char **argv)
     if (status == INS_OK)
         status = ins_cli_read_flags(argc - 1, argv + 1, job, &request, &err);
     const ins_path_stamp before = request.output ? ins_path_stamp_of(request.output) : (ins_path_stamp){0};
-    if (argc < 2 || (status == INS_OK && request.help))
+    if (status != INS_OK)
+        print_usage();
+    else if (request.help)
         print_help();
-    if (status == INS_OK && request.version && !request.help)
+    else if (request.version)
         printf("insonify %s\nReads and writes the files of k-Wave's kspaceFirstOrder v1.3\n", ins_version());
-    if (status == INS_OK && !request.help && !request.version)
+    else
         status = run(job, &request, &err);
     ins_job_destroy(job);
     if (status == INS_OK)

@@ -59,9 +59,13 @@ static ins_status open_dataset(ins_input *input, kw_dataset dataset, ins_error *
 {
     const kw_row *row = &ins_kwave_schema[dataset];
     const char *reason = ins_kwave_need(dataset, input->scalars, input->minor_version);
+    const bool absent = H5Lexists(input->file.id, row->name, H5P_DEFAULT) == 0;
+    if (!reason && !absent && (row->needed == KW_SINCE_1_1 || row->needed == KW_SINCE_1_2))
+        ins_say(input->settings.log, INS_LOG_WARNING, "%s is ignored, because the file's version is 1.%d",
+                row->name, input->minor_version);
     if (!reason)
         return INS_OK;
-    if (H5Lexists(input->file.id, row->name, H5P_DEFAULT) == 0)
+    if (absent)
         return row->needed == KW_IF_PRESENT
                    ? INS_OK
                    : ins_fail(err, INS_EINPUT, "the dataset %s is missing; expected it, because %s",
@@ -145,6 +149,8 @@ static ins_status read_header(ins_input *input, ins_error *err)
         INS_TRY(open_dataset(input, dataset, err));
     fill_model(input);
     INS_TRY(ins_validate_header(&input->model, err));
+    if (input->scalars[KW_AXISYMMETRIC_FLAG] > 0 && !input->model.axisymmetric)
+        ins_say(input->settings.log, INS_LOG_WARNING, "axisymmetric_flag is ignored, because Nz is above 1");
     INS_TRY(check_staggered_density(input, err));
     for (int a = 0; a < 3; a++) {
         ins_axis *axis = &input->model.axis[a];

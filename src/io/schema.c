@@ -108,7 +108,7 @@ const char *ins_kwave_need(kw_dataset dataset, const double scalars[KW_DATASETS]
     case KW_IF_U_SOURCE: return when(velocity, "there is a velocity source");
     case KW_IF_U_POINTS: return when(velocity || transducer, "there is a velocity source or a transducer");
     case KW_IF_TRANSDUCER: return when(transducer, "transducer_source_flag is set");
-    case KW_IF_POINT_SENSORS: return when(scalars[KW_SENSOR_MASK_TYPE] == 0, "sensor_mask_type is 0");
+    case KW_IF_POINT_SENSORS: return when(scalars[KW_SENSOR_MASK_TYPE] == 0, "the sensors are not cuboids");
     case KW_IF_CUBOID_SENSORS: return when(scalars[KW_SENSOR_MASK_TYPE] == 1, "sensor_mask_type is 1");
     }
     return NULL;

@@ -216,7 +216,7 @@ ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor,
                          ins_error *err)
 {
     file_run run = {.options = options, .monitor = monitor, .log = &monitor->log};
-    run.threads = options->threads ? (int)options->threads : ins_default_threads();
+    run.threads = options->threads ? ins_options_placement(options).threads : ins_default_threads();
     run.started = run.phase_started = ins_seconds();
     const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err) : run_leg(&run, err);
     *finished = run.finished;

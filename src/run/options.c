@@ -48,7 +48,7 @@ static const option table[] = {
     {{"gpu", "N", "which GPU, from 0 (default: the first usable)", DEVICE, 'g', false},
      NUMBER, AT(gpu), 0, INT32_MAX},
     {{"threads", "N", "CPU threads (default: OMP_NUM_THREADS, or all)", DEVICE, 't', false},
-     NUMBER, AT(threads), 1, MAX_THREADS},
+     NUMBER, AT(threads), 1, INT64_MAX},
     {{"kernels_for", "sm_XY", "only fill the kernel cache, for such a GPU", DEVICE, 0, false},
      ARCHITECTURE, AT(kernels_for), 10, 999},
 
@@ -269,5 +269,6 @@ void ins_options_list_results(const ins_options *options, char *text, size_t siz
 
 ins_placement ins_options_placement(const ins_options *options)
 {
-    return (ins_placement){(ins_device_choice)options->device, (int)options->gpu, (int)options->threads};
+    const int threads = (int)ins_min(options->threads, MAX_THREADS);
+    return (ins_placement){(ins_device_choice)options->device, (int)options->gpu, threads};
 }
