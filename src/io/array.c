@@ -40,8 +40,8 @@ typedef struct {
 
 static ins_status fail_reading(const ins_array *array, ins_error *err)
 {
-    return ins_fail(err, INS_EINPUT, "%s cannot be read; the file may be damaged (%s)", array->name,
-                    ins_h5_cause().text);
+    ins_h5_fail(err);
+    return ins_fail(err, INS_EINPUT, "%s cannot be read: %s", array->name, err ? err->message : "");
 }
 
 static ins_status check_type(const ins_array *array, ins_error *err)

@@ -22,11 +22,25 @@ static herr_t keep_deepest(unsigned depth, const H5E_error2_t *error, void *cont
     return 0;
 }
 
-ins_text ins_h5_cause(void)
+static const char *meaning_of(const char *cause)
+{
+    if (strstr(cause, "file signature"))
+        return "this is not an HDF5 file";
+    if (strstr(cause, "unable to lock") || strstr(cause, "already open"))
+        return "another program has the file open for writing, or ended without closing it";
+    if (strstr(cause, "version"))
+        return "the file is damaged, or in a format newer than this " H5_PACKAGE_STRING
+               " reads; write it without libver=\"latest\"";
+    if (strstr(cause, "external file"))
+        return "it is a link to a file that cannot be opened";
+    return "the file is damaged or incomplete";
+}
+
+ins_status ins_h5_fail(ins_error *err)
 {
     ins_text cause = {"HDF5 gives no reason"};
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_deepest, &cause);
-    return cause;
+    return ins_fail(err, INS_EINPUT, "%s (%s)", meaning_of(cause.text), cause.text);
 }
 
 void ins_h5_release(hid_t id)
@@ -50,15 +64,6 @@ static ins_status check_readable(const char *path, ins_error *err)
     return bytes ? INS_OK : ins_fail(err, INS_EINPUT, "the file is empty; expected an HDF5 file");
 }
 
-static const char *meaning_of(const char *cause)
-{
-    if (strstr(cause, "signature"))
-        return "this is not an HDF5 file";
-    if (strstr(cause, "lock") || strstr(cause, "already open"))
-        return "another program has the file open for writing, or ended without closing it";
-    return "the file is damaged or incomplete";
-}
-
 ins_status ins_h5_open(const char *path, hid_t *file, ins_error *err)
 {
     *file = H5I_INVALID_HID;
@@ -68,9 +73,9 @@ ins_status ins_h5_open(const char *path, hid_t *file, ins_error *err)
     H5Pset_cache(access, 0, 0, 0, 0);        /* io/array.c reads each chunk once */
     H5Pset_file_locking(access, true, true); /* also on file systems that have no locks */
     *file = H5Fopen(path, H5F_ACC_RDONLY, access);
-    const ins_text cause = ins_h5_cause();
+    const ins_status status = *file >= 0 ? INS_OK : ins_h5_fail(err);
     ins_h5_release(access);
-    return *file >= 0 ? INS_OK : ins_fail(err, INS_EINPUT, "%s (%s)", meaning_of(cause.text), cause.text);
+    return status;
 }
 
 static char *trimmed_copy(const char *text)

@@ -11,8 +11,8 @@
 /* Keeps HDF5 from printing its errors, in the calling thread. */
 void ins_h5_quiet(void);
 
-/* The deepest cause of the last error. Any other HDF5 call forgets it. */
-ins_text ins_h5_cause(void);
+/* Explains why a read has just failed, and gives INS_EINPUT. Any other HDF5 call forgets the cause. */
+ins_status ins_h5_fail(ins_error *err);
 
 /* Releases an identifier of any kind, if it is valid. */
 void ins_h5_release(hid_t id);

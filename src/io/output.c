@@ -317,6 +317,9 @@ ins_status ins_output_stamp(ins_output *output, const ins_history *history, cons
 
 ins_status ins_output_publish(ins_output *output, const ins_history *history, ins_error *err)
 {
+    const bool paused = history->steps_done < output->model->steps;
+    if (paused && !output->plain.in_place) /* its checkpoint needs it, even if it cannot be renamed now */
+        output->plain.ours = false;
     return ins_staged_publish(output->current, history->run != 0, err);
 }
 

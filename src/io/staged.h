@@ -14,7 +14,7 @@ typedef struct {
     ins_file *file;  /* what is being written */
     ins_file *claim; /* the temporary file, once `file` is the one in place */
     bool in_place;   /* `file` has its own name */
-    bool ours;       /* the temporary file holds nothing of an earlier run */
+    bool ours;       /* the temporary file holds nothing that a later run needs, and goes on release */
 } ins_staged;
 
 /* Makes sure that `name` can be written and that no other run is writing it. Changes no file's content.

@@ -17,7 +17,8 @@ const ins_rule ins_rule_pml_alpha = {0, FLT_MAX, false, "an absorption of 0 or m
 const ins_rule ins_rule_speed = {FLT_MIN, FLT_MAX, false, "a positive speed in m/s"};
 const ins_rule ins_rule_density = {FLT_MIN, FLT_MAX, false, "a positive density in kg/m^3"};
 const ins_rule ins_rule_alpha_coeff = {0, FLT_MAX, false, "an absorption of 0 or more, in dB/(MHz^y cm)"};
-const ins_rule ins_rule_alpha_power = {0, 3 - FLT_EPSILON, false, "an exponent of 0 or more, and below 3"};
+const ins_rule ins_rule_alpha_power = {0, 3 - 2 * FLT_EPSILON, false,
+                                       "an exponent of 0 or more, and below 3"};
 
 bool ins_obeys(double value, const ins_rule *rule)
 {

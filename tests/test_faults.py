@@ -1,0 +1,156 @@
+"""Kills, full disks, signals and lost streams never cost more than the present leg."""
+
+import os
+import resource
+import signal
+import subprocess
+
+import pytest
+
+from tests.jobs import STEPS, Job, assert_same, endless, tissue, wait_for_line
+from tests.solver import BUILD
+from tools import kwave_file
+
+FLAGS = ("-p", "--p_rms", "--p_final")
+LEG = ("--checkpoint_file", "state", "--checkpoint_timesteps", "10")
+EARLIER = b"an earlier result"
+PRELOAD = {
+    "LD_PRELOAD": str(BUILD / "tests/run/libdisk_faults.so"),
+    "ASAN_OPTIONS": "verify_asan_link_order=0",
+}
+
+
+@pytest.fixture
+def job(tmp_path):
+    return Job(tmp_path).write(tissue((10, 8)))
+
+
+def put_back(job, files):
+    for name in job.files():
+        (job.folder / name).unlink()
+    for name, content in files.items():
+        (job.folder / name).write_bytes(content)
+
+
+def moments(job, flags, fault):
+    """The numbers of the calls to strike at: all but writes, and a sample of those."""
+    calls = job.run(*flags, env=PRELOAD | {"FAULT": fault, "FAULT_TRACE": "1"}).stderr.split()
+    return [
+        at for at, call in enumerate(calls) if call != "write" or at % 23 == 0 or "sync" in calls[at : at + 2]
+    ]
+
+
+@pytest.mark.parametrize("fault", ["kill", "full"])
+@pytest.mark.parametrize(
+    ("flags", "legs_before"),
+    [((), 0), (("-c", "1"), 0), (LEG, 0), (LEG, 1), (LEG, 2), ((*LEG, "-c", "1"), 2)],
+    ids=["plain", "compressed", "first leg", "second leg", "last leg", "last leg compressed"],
+)
+def test_a_fault_at_any_moment(job, fault, flags, legs_before):
+    want = job.solve(*FLAGS)
+    flags = (*FLAGS, *flags)
+    job.output.write_bytes(EARLIER)
+    for _ in range(legs_before):
+        job.solve(*flags, env=PRELOAD)
+    start = job.files()
+    struck = 0
+    for at in moments(job, flags, fault):
+        put_back(job, start)
+        done = job.run(*flags, env=PRELOAD | {"FAULT": fault, "FAULT_AT": str(at)})
+        if done.returncode == 0:  # series are written in batches, whose number varies
+            continue
+        struck += 1
+        if fault == "full":
+            assert done.returncode == 1
+            assert "No space left" in done.stderr
+            assert "out.h5" in done.stderr or "state" in done.stderr
+        if job.output.read_bytes() != EARLIER and job.steps_done() == STEPS:
+            assert_same(kwave_file.read(job.output), want, 1e-5)
+        saved = "state" in job.files()
+        assert saved or job.output.read_bytes() == EARLIER or job.steps_done() == STEPS
+        rest = ("--checkpoint_timesteps", STEPS) if "state" in flags else ()
+        done = job.run(*flags, *rest, env=PRELOAD)
+        assert (done.returncode, "Resuming" in done.stdout) == (0, saved), done.stderr
+        assert_same(kwave_file.read(job.output), want, 1e-5)
+        assert job.files().keys() == {"in.h5", "out.h5"}
+    assert struck > 5
+
+
+def test_a_file_size_limit(job):
+    job.output.write_bytes(EARLIER)
+    stderr = job.refusal(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    assert "cannot write the output out.h5: File too large" in stderr
+
+
+def test_a_blow_up_leaves_the_earlier_output(job):
+    job.output.write_bytes(EARLIER)
+    stderr = job.write(tissue(steps=2000, dt=1e-6)).refusal()
+    assert "dt" in stderr
+    assert "earlier run" in stderr
+
+
+def signalled(job, number, *flags):
+    """Signals a run that is in its time loop, as its first line of progress shows."""
+    with job.start("--p_max", "-r", "1", *flags) as process:
+        try:
+            wait_for_line(process, tuple("123456789"))
+            process.send_signal(number)
+            process.send_signal(number)  # as timeout(1) does
+            return process.wait(60), process.stderr.read()
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_a_signal_saves(job, number):
+    flags = ("--benchmark", 10**6, "--checkpoint_file", "state", "--checkpoint_interval", "600")
+    status, stderr = signalled(job, number, *flags)
+    steps = job.steps_done()
+    assert status == 128 + number
+    assert stderr == f"insonify: stopped after step {steps} of 1000000; the same command resumes from state\n"
+    assert job.solve("--p_max", *flags, "--checkpoint_timesteps", "1")["t_index"] == steps + 1
+
+
+def test_a_signal_without_checkpoints_leaves_nothing(job):
+    job.output.write_bytes(EARLIER)
+    before = job.files()
+    status, stderr = signalled(job, signal.SIGTERM, "--benchmark", 10**6)
+    assert (status, job.files()) == (128 + signal.SIGTERM, before)
+    assert "earlier run" in stderr
+
+
+def test_killed_runs_do_not_pile_up(job):
+    job.write(endless())
+    for _ in range(3):
+        with job.start("--p_max") as process:
+            wait_for_line(process, "Device")
+            process.kill()
+    assert len(job.files()) == 2
+
+
+def test_closed_streams(job):
+    want = job.solve()
+    job.output.unlink()
+    assert job.run(preexec_fn=lambda: os.closerange(0, 3)).returncode == 0
+    assert_same(kwave_file.read(job.output), want)
+
+
+def test_a_pipe_that_nobody_reads(job):
+    reader, writer = os.pipe()
+    os.set_blocking(writer, False)
+    while os.write(writer, bytes(1 << 20)) == 1 << 20:
+        pass
+    os.set_blocking(writer, True)
+    assert job.solve(stdout=writer)["t_index"] == STEPS
+    os.close(reader)
+    assert job.solve("--benchmark", "5", stdout=writer)["t_index"] == 5
+    os.close(writer)
+
+
+def test_a_caller_stops_and_resumes_through_the_library(job):
+    want = job.write(tissue() | {"Nt": 3000}).solve("--p_rms")
+    job.output.unlink()
+    command = [BUILD / "tests/run/job_client", job.input, job.output, job.folder / "state"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert_same(kwave_file.read(job.output), want, 1e-4)
