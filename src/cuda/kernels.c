@@ -22,13 +22,12 @@ ins_status ins_start_kernel(ins_device *device, const ins_kernel_plan *plan, ins
     return INS_OK;
 }
 
-/* Neighbouring threads have neighbouring butterflies, so Bluestein's kernel goes butterfly fastest. */
-static void transpose_bluestein_kernel(const ins_line *line, const ins_complex *tables, ins_complex *to)
+/* Threads take the last level's butterflies in the order of their bins. */
+static void order_bluestein_kernel(const ins_line *line, const ins_complex *tables, ins_complex *to)
 {
-    const int radix = line->radix[line->levels - 1], butterflies = line->padded / radix;
     const int at = ins_line_kernel_at(line);
-    for (int position = 0; position < line->padded; position++)
-        to[at + position % radix * butterflies + position / radix] = tables[at + position];
+    for (int bin = 0; bin < line->padded; bin++)
+        to[at + bin] = tables[at + ins_line_position(line, bin)];
 }
 
 static ins_status upload_tables(ins_device *device, const ins_line *line, void **out, ins_error *err)
@@ -44,7 +43,7 @@ static ins_status upload_tables(ins_device *device, const ins_line *line, void *
     if (status == INS_OK) {
         memcpy(tables, tables + count, bytes);
         if (line->padded > line->length)
-            transpose_bluestein_kernel(line, tables + count, tables);
+            order_bluestein_kernel(line, tables + count, tables);
         status = ins_cuda_allocate(device, bytes, out, err);
     }
     if (status == INS_OK)

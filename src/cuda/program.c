@@ -128,6 +128,7 @@ static ins_status launch_planes(ins_device *device, const bound_stage *bound, in
                                      .ring = device->ring.memory,
                                      .finished = device->finished.memory,
                                      .ring_groups = most_ring_groups(geometry)};
+    arguments.ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments.ring_groups);
     if (!geometry->chained) {
         for (; arguments.first_group < geometry->groups; arguments.first_group += arguments.ring_groups)
             for (int role = 0; role < 3; role++) {
@@ -144,16 +145,22 @@ static ins_status launch_planes(ins_device *device, const bound_stage *bound, in
     /* A role trails by the blocks that run at once, so that what it needs is nearly always finished. */
     const ins_kernel *kernel = bound->kernel[0];
     const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
-    int64_t lag = ins_divide_up(running * ins_tune("lag", 100) / 100, kernel->plan.tiles);
-    if (arguments.ring_groups < geometry->groups)
-        lag = ins_min(lag, arguments.ring_groups / 3);
-    arguments.lag = (int)ins_min(lag, geometry->groups);
-    arguments.ring_groups = (int)ins_min(arguments.ring_groups, 3 * lag);
+    const int64_t most =
+        arguments.ring_groups < geometry->groups ? arguments.ring_groups / 3 : geometry->groups;
+    const int wait[] = {ins_tune("lag1", 80), ins_tune("lag2", 130), ins_tune("lag3", 70)};
+    int lag[3];
+    for (int i = 0; i < 3; i++)
+        lag[i] = (i ? lag[i - 1] : 0) +
+                 (int)ins_min(most, ins_divide_up(running * wait[i] / 100, kernel->plan.tiles));
+    arguments.lag[1] = lag[0];
+    arguments.lag[2] = lag[1];
+    arguments.ring_groups = (int)ins_min(arguments.ring_groups, lag[2]);
+    arguments.ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments.ring_groups);
     arguments.x_tables = kernel->tables[0];
     arguments.y_tables = kernel->tables[1];
     INS_CUDA(device, "launching a kernel", fill_bytes, arguments.finished, 0, device->finished.bytes,
              device->stream);
-    return launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * (geometry->groups + 2 * arguments.lag),
+    return launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * (geometry->groups + arguments.lag[2]),
                          &arguments.launch, err);
 }
 

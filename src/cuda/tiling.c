@@ -43,16 +43,19 @@ ins_geometry ins_make_geometry(const int points[3], int sm)
 {
     const char *plain = getenv("INSONIFY_GPU_PLAIN");
     const int bins = points[0] / 2 + 1;
-    ins_geometry geometry = {.points = {points[0], points[1], points[2]},
-                             .pitch = bins < 6 * SECTOR ? bins
-                                                        : (int)ins_round_up(bins, ins_tune("pitch", SECTOR)),
-                             .resident_shared_bytes = (size_t)shared_kilobytes(sm) << 10};
+    ins_geometry geometry = {
+        .points = {points[0], points[1], points[2]},
+        .width = bins < 6 * SECTOR ? bins : (int)ins_round_up(bins, SECTOR),
+        .pitch = bins < 6 * SECTOR
+                     ? bins
+                     : (int)ins_round_up(bins, bins < 16 * SECTOR ? SECTOR : ins_tune("pitch", 16)),
+        .resident_shared_bytes = (size_t)shared_kilobytes(sm) << 10};
     geometry.shared_bytes = sm < 70 || (plain && strcmp(plain, "1") == 0)
                                 ? PLAIN_SHARED_BYTES
                                 : geometry.resident_shared_bytes - 1024;
     geometry.plane = ins_round_up((int64_t)geometry.pitch * points[1], 4 * SECTOR);
     /* A group has enough columns and rows that few threads of its last tiles idle. */
-    const int64_t for_columns = ins_divide_up(ins_tune("gcols", 120), geometry.pitch),
+    const int64_t for_columns = ins_divide_up(ins_tune("gcols", 120), geometry.width),
                   for_rows = ins_divide_up(64, points[1]);
     geometry.group_planes =
         (int)ins_min(points[2], ins_max(ins_max(for_columns, for_rows), (1 << 14) / geometry.plane));
@@ -176,6 +179,7 @@ static void finish_source(ins_kernel_plan *plan, const char *file, bool streamin
 {
     append(plan, "#define INS_KERNEL %s\n", plan->name);
     define(plan, "THREADS", plan->threads);
+    define(plan, "HINTS", ins_tune("hints", 1));
     define(plan, "STREAMING", streaming);
     define(plan, "WORKSPACE", (int64_t)(plan->workspace_bytes / sizeof(ins_complex)));
     append(plan, "#include \"cuda/kernels/%s.cuh\"\n", file);
@@ -199,6 +203,7 @@ static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometr
     define(plan, "3D", geometry->points[2] > 1);
     define(plan, "NX", geometry->points[0]);
     define(plan, "NY", geometry->points[1]);
+    define(plan, "WIDTH", geometry->width);
     define(plan, "PITCH", geometry->pitch);
     define(plan, "PLANE", geometry->plane);
     define_radices(plan);
@@ -219,13 +224,14 @@ ins_kernel_plan ins_plan_filter_kernel(const ins_geometry *geometry, const ins_f
         output_multipliers |= filter->output[0].multiplier != NULL;
     }
     const int copies = (int)ins_max(inputs, outputs);
-    const int64_t columns = (int64_t)geometry->pitch * (geometry->points[2] > 1 ? geometry->points[1] : 1);
+    const int64_t columns = (int64_t)geometry->width * (geometry->points[2] > 1 ? geometry->points[1] : 1);
     const int width = choose_columns(geometry, &plan.line[0], copies, columns, ins_tune("zw", 16));
     plan.threads = column_threads(&plan.line[0], width);
     plan.tiles = (int)ins_divide_up(columns, width);
 
     define_line(&plan, "LINE", &plan.line[0]);
     define(&plan, "COLUMNS", width);
+    define(&plan, "AHEAD", ins_tune("ahead", 0));
     define(&plan, "MIRRORED", stage->unmirror != NULL);
     define(&plan, "INPUTS", inputs);
     define(&plan, "OUTPUTS", outputs);
@@ -235,6 +241,23 @@ ins_kernel_plan ins_plan_filter_kernel(const ins_geometry *geometry, const ins_f
     define(&plan, "HALVED", stage->filter[0].gain.halvings > 0);
     finish_transforms(&plan, geometry, (size_t)(copies * width) * line_bytes(&plan.line[0]), "filter");
     return plan;
+}
+
+/* Which sources and extremes there are; see `specialised` in kernels/rows.cuh. */
+static void define_presence(ins_kernel_plan *plan, const ins_row_physics *physics)
+{
+    int ranks = 0, driven = 0, highest = 0, lowest = 0;
+    for (int i = 0; i < 3; i++) {
+        ranks |= physics->sources[i].rank << 4 * i;
+        driven |= (physics->sources[i].spans != NULL) << i;
+        highest |= (physics->field[i].highest != NULL) << i;
+        lowest |= (physics->field[i].lowest != NULL) << i;
+    }
+    define(plan, "STARTING", physics->starting);
+    define(plan, "RANKS", ranks);
+    define(plan, "DRIVEN_MASK", driven);
+    define(plan, "HIGHEST_MASK", highest);
+    define(plan, "LOWEST_MASK", lowest);
 }
 
 ins_kernel_plan ins_plan_plane_kernel(const ins_geometry *geometry, const ins_plane_stage *stage, int roles)
@@ -250,7 +273,7 @@ ins_kernel_plan ins_plan_plane_kernel(const ins_geometry *geometry, const ins_pl
     const int64_t group_bands = geometry->group_planes * ins_divide_up(geometry->points[1], 2);
 
     const int width = solid
-                          ? choose_columns(geometry, y, 1, (int64_t)geometry->pitch * geometry->points[2] * 3,
+                          ? choose_columns(geometry, y, 1, (int64_t)geometry->width * geometry->points[2] * 3,
                                            ins_tune("yw", 16))
                           : 1;
     const int band_threads = fields * threads_for(x);
@@ -265,7 +288,7 @@ ins_kernel_plan ins_plan_plane_kernel(const ins_geometry *geometry, const ins_pl
     bands = ins_min(bands, ins_tune("bands", 1000));
     if (!has_columns)
         plan.threads = (int)ins_round_up(ins_min(bands * band_threads, MOST_THREADS), WARP);
-    const int64_t column_tiles = ins_divide_up((int64_t)geometry->group_planes * geometry->pitch, width);
+    const int64_t column_tiles = ins_divide_up((int64_t)geometry->group_planes * geometry->width, width);
     plan.tiles = (int)((has_rows ? ins_divide_up(group_bands, bands) : 0) +
                        (solid ? column_tiles * ((roles & 1 ? stage->input_count : 0) +
                                                 (roles & 4 ? stage->output_count : 0))
@@ -285,11 +308,11 @@ ins_kernel_plan ins_plan_plane_kernel(const ins_geometry *geometry, const ins_pl
     define(&plan, "CHAINED", geometry->chained);
     define(&plan, "FENCED", ins_tune("fenced", 0));
     define(&plan, "PREFETCH", ins_tune("prefetch", 1));
-    define(&plan, "PHYSICS_UNROLL", ins_tune("unroll", 2));
+    define(&plan, "POINTS_AT_ONCE",
+           stage->kind == INS_ROW_DENSITY ? ins_tune("dpts", 2) : ins_tune("pts", 4));
+    define_presence(&plan, &stage->physics);
     const size_t bytes = (size_t)ins_max(has_rows ? bands * (int64_t)band_bytes : 0,
                                          has_columns ? width * (int64_t)line_bytes(y) : 0);
-    if (!has_rows)
-        plan.line[0] = plan.line[0];
     finish_transforms(&plan, geometry, bytes, "planes");
     return plan;
 }

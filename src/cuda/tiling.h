@@ -11,6 +11,7 @@
 
 typedef struct {
     int points[3];
+    int width;     /* columns of a spectrum that are worked on: the bins, up to whole sectors */
     int pitch;     /* complex numbers in a row of a spectrum */
     int64_t plane; /* and in a plane */
     int group_planes, groups;
@@ -24,7 +25,7 @@ ins_geometry ins_make_geometry(const int points[3], int sm);
 
 typedef struct {
     char name[24];
-    char source[1024];
+    char source[1280];
     int threads;
     int resident_blocks;                  /* aimed at, on one multiprocessor */
     size_t shared_bytes, workspace_bytes; /* of a block, which has one or the other */

@@ -16,14 +16,14 @@ INS_POINTWISE ins_real ins_sinc(ins_real theta2)
 }
 
 /* sinc(theta) or cos(theta) for any theta, by doubling the angle:
- * sinc 2t = sinc t cos t, and cos 2t = 1 - 2 t^2 sinc^2 t. */
+ * sinc 2t = sinc t cos t, and cos 2t = cos^2 t - t^2 sinc^2 t. */
 INS_POINTWISE ins_real ins_doubled(ins_gain gain, ins_real theta2)
 {
     theta2 = theta2 * (1.0f / (float)(1LL << 2 * gain.halvings));
     const ins_real half = ins_sinc(0.25f * theta2);
     ins_real sinc = ins_sinc(theta2), cosine = 1.0f - 0.5f * theta2 * half * half;
     for (int i = 0; i < gain.halvings; i++) {
-        const ins_real next = 1.0f - 2.0f * theta2 * sinc * sinc;
+        const ins_real next = cosine * cosine - theta2 * sinc * sinc;
         sinc = sinc * cosine;
         cosine = next;
         theta2 = 4.0f * theta2;

@@ -5,16 +5,14 @@
 #define INS_PARTS 2
 typedef ins_vector ins_value;
 
-INS_INLINE void ins_raise(float *array, ins_index at, ins_value value)
+INS_INLINE void ins_raise(ins_value *to, ins_value old, ins_value value)
 {
-    ins_value *kept = (ins_value *)array + at;
-    *kept = ins_select(value > *kept, value, *kept);
+    *to = ins_select(value > old, value, old);
 }
 
-INS_INLINE void ins_reduce(float *array, ins_index at, ins_value value)
+INS_INLINE void ins_reduce(ins_value *to, ins_value old, ins_value value)
 {
-    ins_value *kept = (ins_value *)array + at;
-    *kept = ins_select(value < *kept, value, *kept);
+    *to = ins_select(value < old, value, old);
 }
 
 #include "physics/pointwise.h"
@@ -31,21 +29,22 @@ INS_INLINE void update_value(variant v, const ins_row_physics *physics, const in
 {
     const ptrdiff_t at = (ptrdiff_t)x * INS_PARTS + part;
     ins_value *first = (ins_value *)update->lines[0] + at, *second = (ins_value *)update->lines[1] + at;
+    const ins_voxel point = ins_read_voxel(physics, v.kind, v.features, band, v.axis, x, part);
     if (v.kind == INS_ROW_VELOCITY) {
-        *first = ins_step_velocity(physics, v.features, band, v.axis, x, part, *first);
+        *first = ins_step_velocity(physics, v.features, band, v.axis, &point, *first);
     } else if (v.kind == INS_ROW_DENSITY) {
         const bool third = v.features & INS_FEATURE_3D && !update->merged;
         ins_value line[3] = {*first, *second, third ? ins_load(update->lines[2], at) : ins_all(0)};
-        ins_step_density(physics, v.features, band, x, part, line);
+        ins_step_density(physics, v.features, band, &point, line);
         *first = line[0];
         if (v.features & INS_FEATURE_POWER_LAW)
             *second = line[1];
     } else if (v.kind == INS_ROW_ABSORPTION) {
-        *first = ins_step_absorption(physics, v.features, band, x, part, *first, *second);
+        *first = ins_step_absorption(physics, v.features, band, &point, *first, *second);
     } else if (v.kind == INS_ROW_LOAD) {
-        *first = ins_fetch(physics, v.features, band, x, part);
+        *first = ins_fetch(physics, v.features, band, &point);
     } else {
-        ins_emit(physics, band, x, part, *first);
+        ins_emit(physics, band, &point, *first);
     }
 }
 

@@ -28,7 +28,8 @@ typedef struct {
     ins_complex *ring;  /* planes transformed along x only: [ring_groups][3 fields][planes of a group] */
     unsigned *finished; /* tiles, by group and role; zero at the launch */
     int ring_groups;
-    int lag; /* groups by which each role trails the one before */
+    unsigned ring_reciprocal; /* 2^31 / ring_groups, rounded up */
+    int lag[INS_ROLES];       /* groups by which each role trails the first */
     int first_group;
 } ins_plane_arguments;
 

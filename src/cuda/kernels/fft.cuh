@@ -123,10 +123,30 @@ struct InTile {
     }
 };
 
+struct OneBin {
+    int bin;
+    float2 &cell;
+    float2 value;
+
+    template <class Function>
+    INS_METHOD void apply(Function function)
+    {
+        value = function(bin, cell, value);
+    }
+};
+
+// A missing table multiplies by 1.
+template <class Bins>
+INS_POINTWISE void multiply(Bins &bins, const ins_complex *table)
+{
+    if (table)
+        bins.apply([&](int bin, float2 &, float2 value) { return times(value, look_up(table, bin)); });
+}
+
 template <class L, class Tile>
 struct Fft {
     Tile tile;
-    const ins_complex *tables; // with Bluestein's kernel as [point of the butterfly][butterfly]
+    const ins_complex *tables; // with Bluestein's kernel in the order of its bins
 
     template <class Load, class Store>
     INS_METHOD void forward(Load load, Store store) const
@@ -141,36 +161,55 @@ struct Fft {
         }
     }
 
-    template <class Load, class Store>
-    INS_METHOD void inverse(Load load, Store store) const
+    // `change` is as in `filter`, and acts on the bins as they are loaded.
+    template <class Load, class Change, class Store>
+    INS_METHOD void inverse(Load load, Change change, Store store) const
     {
         if constexpr (L::bluestein) { // swapping the real and imaginary parts reverses a transform
-            bluestein([&](int i, float2 &cell) { return swapped(load(i, cell)); },
-                      [&](int i, float2 &cell, float2 value) { store(i, cell, swapped(value)); });
+            bluestein(
+                [&](int bin, float2 &cell) { return swapped(changed(change, bin, cell, load(bin, cell))); },
+                [&](int n, float2 &cell, float2 value) { store(n, cell, swapped(value)); });
         } else {
             innermost([&](auto &at) {
-                at.read(load, true), at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
+                at.read(load, false);
+                change(at);
+                at.swap(), at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
             });
             ascend<L::last - 1>(store);
         }
     }
 
-    // Forward, then value <- change(bin, cell, value), then inverse.
+    template <class Store>
+    INS_METHOD void inverse(Store store) const
+    {
+        inverse(
+            InTile(), [](auto &) {}, store);
+    }
+
+    // Forward, change, inverse. change(bins) calls bins.apply(f) for each f(bin, cell, value) that gives new
+    // values. So it can decide once for all the bins of a thread which ones to apply.
     template <class Load, class Change, class Store>
     INS_METHOD void filter(Load load, Change change, Store store) const
     {
         if constexpr (L::bluestein) {
-            forward(load, [&](int bin, float2 &cell, float2 value) { cell = change(bin, cell, value); });
+            forward(load,
+                    [&](int bin, float2 &cell, float2 value) { cell = changed(change, bin, cell, value); });
             __syncthreads();
-            inverse(InTile(), store);
+            inverse(store);
         } else {
-            convolve(
-                load, [&](auto &at, int j, float2 value) { return change(at.index(j), at.cell(j), value); },
-                store);
+            convolve(load, change, store);
         }
     }
 
   private:
+    template <class Change>
+    INS_POINTWISE float2 changed(Change change, int bin, float2 &cell, float2 value)
+    {
+        OneBin one = {bin, cell, value};
+        change(one);
+        return one.value;
+    }
+
     INS_POINTWISE float2 swapped(float2 value)
     {
         return make_float2(value.y, value.x);
@@ -236,6 +275,17 @@ struct Fft {
             for (int j = 0; j < radix; j++)
                 store(index(j), cell(j), get(j, swap));
         }
+        template <class Function>
+        INS_METHOD void apply(Function function)
+        {
+            INS_UNROLL
+            for (int j = 0; j < radix; j++)
+                set(j, function(index(j), cell(j), get(j, false)), false);
+        }
+        INS_METHOD void swap()
+        {
+            apply([](int, float2 &, float2 value) { return swapped(value); });
+        }
         INS_METHOD void twiddle(const ins_complex *tables)
         {
             constexpr int level_at = L::twiddles_at(LEVEL);
@@ -297,10 +347,8 @@ struct Fft {
         descend<0>(load);
         innermost([&](auto &at) {
             at.read(outer_or_tile<L::last == 0>(load), false), at.dft();
-            INS_UNROLL
-            for (int j = 0; j < Butterfly<L::last>::radix; j++)
-                at.set(j, change(at, j, at.get(j, false)), true);
-            at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
+            change(at);
+            at.swap(), at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
         });
         ascend<L::last - 1>(store);
     }
@@ -314,10 +362,7 @@ struct Fft {
                 return n < L::length ? times(load(n, cell), look_up(tables, chirp_at + n))
                                      : make_float2(0, 0);
             },
-            [&](auto &at, int j, float2 value) {
-                return times(value,
-                             look_up(tables, kernel_at + j * Butterfly<L::last>::index_step + at.number));
-            },
+            [&](auto &at) { multiply(at, tables + kernel_at); },
             [&](int n, float2 &cell, float2 value) {
                 if (n < L::length)
                     store(n, cell, times(value, look_up(tables, chirp_at + n)));

@@ -12,7 +12,7 @@ typedef Line<INS_LINE> Last;
 typedef Fft<Last, ColumnTile<INS_COLUMNS>> LastFft;
 
 constexpr int points = INS_MIRRORED ? Last::length / 2 : Last::length;
-constexpr int columns = INS_3D ? INS_PITCH * INS_NY : INS_PITCH;
+constexpr int rows = INS_3D ? INS_NY : 1, columns = rows * INS_WIDTH;
 constexpr ins_index stride = INS_3D ? INS_PLANE : INS_PITCH;
 constexpr int tiles = (columns + INS_COLUMNS - 1) / INS_COLUMNS;
 constexpr int spare = Last::cells(0) * INS_COLUMNS; // from a cell to its twin, for a second input or output
@@ -25,7 +25,7 @@ INS_POINTWISE auto reader(const ins_filter_input &input, int column)
             return load_once(from + j * stride);
         const int image = 2 * points - j - input.staggered;
         const int row = j < points ? j : image < points ? image : points - 1;
-        return times(from[row * stride], look_up(input.mirror, j));
+        return times(load_once(from + row * stride), look_up(input.mirror, j));
     };
 }
 
@@ -44,15 +44,23 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     const ins_filter_stage &stage = args.stage;
     const unsigned block = args.launch.first_block + blockIdx.x;
     const ins_filter &filter = stage.filter[block / tiles];
-    const int wanted = block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
-    const bool inside = columns % INS_COLUMNS == 0 || wanted < columns;
-    const int column = inside ? wanted : columns - 1, kx = column % INS_PITCH;
-    const float theta2 = __ldg(stage.theta2[0] + (kx < INS_NX ? kx : 0)) +
-                         (INS_3D ? __ldg(stage.theta2[1] + column / INS_PITCH) : 0);
+    const Column<rows> wanted(block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS);
+    const bool inside = columns % INS_COLUMNS == 0 || wanted.row < rows;
+    const int ky = inside ? wanted.row : 0, column = ky * INS_PITCH + wanted.kx;
+    const float theta2 = __ldg(stage.theta2[0] + (wanted.kx < INS_NX ? wanted.kx : 0)) +
+                         (INS_3D ? __ldg(stage.theta2[1] + ky) : 0);
     ins_gain gain = filter.gain;
     gain.kind = (ins_gain_kind)INS_GAIN;
     gain.halvings = INS_HALVED ? gain.halvings : 0;
 
+    if constexpr (INS_AHEAD > 0)
+        if (block % tiles + INS_AHEAD < tiles) {
+            const Column<rows> ahead((block % tiles + INS_AHEAD) * INS_COLUMNS +
+                                     threadIdx.x % ((INS_COLUMNS + 3) / 4) * 4);
+            const float2 *from = (const float2 *)filter.input[0].spectrum + ahead.row * INS_PITCH + ahead.kx;
+            share_out<points, INS_THREADS / ((INS_COLUMNS + 3) / 4), 8>(
+                threadIdx.x / ((INS_COLUMNS + 3) / 4), [&](int j) { prefetch_sector(from + j * stride); });
+        }
     float2 *cells = lines_of(args.launch);
     const LastFft fft = {{cells}, args.tables}, spare_fft = {{cells + spare}, args.tables};
     const bool two_inputs = INS_INPUTS == 2 && filter.input_count == 2;
@@ -65,15 +73,21 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     }
     fft.filter(
         reader(filter.input[0], column),
-        [&](int bin, float2 &cell, float2 value) {
-            value = INS_INPUT_MULTIPLIERS ? times(value, filter.input[0].multiplier, bin) : value;
-            value = two_inputs ? value + (&cell)[spare] : value;
-            value = ins_gain_at(gain, theta2 + __ldg(stage.theta2[2] + bin)) * value;
-            if (two_outputs)
-                (&cell)[spare] = times(value, filter.output[1].multiplier, bin);
-            return INS_OUTPUT_MULTIPLIERS ? times(value, filter.output[0].multiplier, bin) : value;
+        [&](auto &bins) {
+            multiply(bins, INS_INPUT_MULTIPLIERS ? filter.input[0].multiplier : 0);
+            if (two_inputs)
+                bins.apply([](int, float2 &cell, float2 value) { return value + (&cell)[spare]; });
+            bins.apply([&](int bin, float2 &cell, float2 value) {
+                value = ins_gain_at(gain, theta2 + __ldg(stage.theta2[2] + bin)) * value;
+                if (INS_OUTPUTS == 2)
+                    (&cell)[spare] = value;
+                return value;
+            });
+            multiply(bins, INS_OUTPUT_MULTIPLIERS ? filter.output[0].multiplier : 0);
         },
         writer(stage, filter.output[0].spectrum, column, inside));
     if (two_outputs) // each thread reads the spare cells that it wrote, or a barrier has passed since
-        spare_fft.inverse(InTile(), writer(stage, filter.output[1].spectrum, column, inside));
+        spare_fft.inverse(
+            InTile(), [&](auto &bins) { multiply(bins, filter.output[1].multiplier); },
+            writer(stage, filter.output[1].spectrum, column, inside));
 }

@@ -7,7 +7,7 @@
 
 constexpr int groups = (INS_NZ + INS_GROUP_PLANES - 1) / INS_GROUP_PLANES;
 constexpr int plane_bands = (INS_NY + 1) / 2;
-constexpr int column_tiles = (INS_GROUP_PLANES * INS_PITCH + INS_COLUMNS - 1) / INS_COLUMNS; // of one field
+constexpr int column_tiles = (INS_GROUP_PLANES * INS_WIDTH + INS_COLUMNS - 1) / INS_COLUMNS; // of one field
 constexpr int inverse_tiles = INS_3D ? INS_INPUTS * column_tiles : 0;
 constexpr int forward_tiles = INS_3D ? INS_OUTPUTS * column_tiles : 0;
 constexpr int row_tiles = (INS_GROUP_PLANES * plane_bands + INS_BANDS - 1) / INS_BANDS;
@@ -29,7 +29,8 @@ struct Group {
 
     INS_METHOD float2 *in_ring(int field, int plane) const
     {
-        const int slot = (unsigned)number % (unsigned)args.ring_groups;
+        const int slot =
+            number - (int)((unsigned long long)number * args.ring_reciprocal >> 31) * args.ring_groups;
         return (float2 *)args.ring + (ins_index)((slot * 3 + field) * INS_GROUP_PLANES + plane) * INS_PLANE;
     }
 
@@ -81,23 +82,24 @@ INS_POINTWISE void column_tile(Group group, unsigned tile)
     const ins_plane_arguments &args = group.args;
     const Fft<Line<INS_Y_LINE>, ColumnTile<INS_COLUMNS>> fft = {{lines_of(args.launch)}, args.y_tables};
     const int field = tile % fields;
-    const unsigned column = tile / fields * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
-    const bool inside = group.has_plane(column / INS_PITCH);
-    const int plane = inside ? column / INS_PITCH : 0, kx = column % INS_PITCH;
+    const Column<INS_GROUP_PLANES> column(tile / fields * INS_COLUMNS + threadIdx.x % INS_COLUMNS);
+    const bool inside = group.has_plane(column.row);
+    const int plane = inside ? column.row : 0, kx = column.kx;
     float2 *ring = group.in_ring(field, plane) + kx;
     if (INVERSE) {
         const float2 *from = group.in_spectrum(args.stage.input[field].spectrum, plane) + kx;
         const ins_complex *multiplier = args.stage.input[field].along_y;
         group.await_ring();
-        fft.inverse([&](int k, float2 &) { return times(load_once(from + k * INS_PITCH), multiplier, k); },
+        fft.inverse([&](int k, float2 &) { return load_once(from + k * INS_PITCH); },
+                    [&](auto &bins) { multiply(bins, multiplier); },
                     [&](int y, float2 &, float2 value) {
                         if (inside)
-                            ring[y * INS_PITCH] = value;
+                            hand_on(ring + y * INS_PITCH, value);
                     });
     } else {
         float2 *to = group.in_spectrum(args.stage.output[field], plane) + kx;
         group.await(INS_ROLE_ROWS, row_tiles);
-        fft.forward([&](int y, float2 &) { return __ldcg(ring + y * INS_PITCH); },
+        fft.forward([&](int y, float2 &) { return load_handed_on(ring + y * INS_PITCH); },
                     [&](int k, float2 &, float2 value) {
                         if (inside)
                             store_once(to + k * INS_PITCH, value);
@@ -114,22 +116,23 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const unsigned in_tile = threadIdx.x / Band::threads, in_group = tile * INS_BANDS + in_tile;
     const int plane = in_group / plane_bands, y = 2 * (in_group % plane_bands), row_at = y * INS_PITCH;
     const bool inside = in_tile < INS_BANDS && group.has_plane(plane);
-    const Band band = {stage.physics, cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
+    const ins_row_physics physics = specialised(stage.physics);
+    const Band band = {physics, cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
                        (ins_index)group.number * INS_GROUP_PLANES * plane_bands + in_group,
                        INS_NY % 2 == 0 || y + 1 < INS_NY};
+    const auto row = [&](int field, const void *spectrum) {
+        return (INS_3D ? group.in_ring(field, plane) : (float2 *)spectrum) + row_at;
+    };
     if (INS_PREFETCH && inside)
         band.prefetch();
 
     if constexpr (INS_INPUTS > 0) {
         group.await(INS_ROLE_INVERSE_Y, inverse_tiles);
-        INS_UNROLL
-        for (int field = 0; inside && field < INS_INPUTS; field++)
-            band.gather(field,
-                        (INS_3D ? group.in_ring(field, plane) : (float2 *)stage.input[field].spectrum) +
-                            row_at,
-                        field == 0 ? stage.input[0].along_x : 0);
+        if (inside)
+            band.gather([&](int field) { return row(field, stage.input[field].spectrum); },
+                        stage.input[0].along_x);
         __syncthreads();
-        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, args.x_tables}.inverse(InTile(), InTile());
+        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, args.x_tables}.inverse(InTile());
         __syncthreads();
     } else {
         group.await_ring();
@@ -140,10 +143,8 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
         __syncthreads();
         Fft<Band::X, RowTile<INS_OUTPUTS * INS_BANDS>>{{cells}, args.x_tables}.forward(InTile(), InTile());
         __syncthreads();
-        INS_UNROLL
-        for (int field = 0; inside && field < INS_OUTPUTS; field++)
-            band.scatter(field,
-                         (INS_3D ? group.in_ring(field, plane) : (float2 *)stage.output[field]) + row_at);
+        if (inside)
+            band.scatter([&](int field) { return row(field, stage.output[field]); });
     }
     group.finish(INS_ROLE_ROWS);
 }
@@ -156,7 +157,7 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     constexpr unsigned forward = INS_ROLE_MASK & 4 ? forward_tiles : 0, tiles = inverse + rows + forward;
     const unsigned block = args.launch.first_block + blockIdx.x, tile = block % tiles;
     const int role = (tile >= inverse) + (tile >= inverse + rows);
-    const Group group = {args, args.first_group + (int)(block / tiles) - role * args.lag};
+    const Group group = {args, args.first_group + (int)(block / tiles) - args.lag[role]};
     if (group.number < 0 || group.number >= groups)
         return;
     if constexpr (inverse > 0)

@@ -25,23 +25,45 @@ INS_POINTWISE ins_value operator/(ins_value a, ins_value b)
 
 #define INS_LOAD_VALUE load_once
 #define INS_STORE_VALUE store_once
+#define INS_LOAD_PROPERTY(from) (INS_STREAMING ? __ldcs(from) : __ldg(from)) // shared bands stay in L1
+#define INS_LOOK_UP __ldg
 
 // An extreme seldom changes, so most steps only read it.
-INS_POINTWISE void ins_raise(float *array, ins_index at, ins_value value)
+INS_POINTWISE void ins_raise(ins_value *to, ins_value old, ins_value value)
 {
-    const ins_value old = load_once((const ins_value *)array + at);
     if (value.x > old.x || value.y > old.y)
-        store_once((ins_value *)array + at, make_float2(fmaxf(old.x, value.x), fmaxf(old.y, value.y)));
+        store_once(to, make_float2(fmaxf(old.x, value.x), fmaxf(old.y, value.y)));
 }
 
-INS_POINTWISE void ins_reduce(float *array, ins_index at, ins_value value)
+INS_POINTWISE void ins_reduce(ins_value *to, ins_value old, ins_value value)
 {
-    const ins_value old = load_once((const ins_value *)array + at);
     if (value.x < old.x || value.y < old.y)
-        store_once((ins_value *)array + at, make_float2(fminf(old.x, value.x), fminf(old.y, value.y)));
+        store_once(to, make_float2(fminf(old.x, value.x), fminf(old.y, value.y)));
 }
 
 #include "physics/pointwise.h"
+
+constexpr ins_row_kind kind = (ins_row_kind)INS_KIND;
+constexpr int components = kind == INS_ROW_VELOCITY ? INS_INPUTS : 1; // updated one by one
+
+// The stage's physics, with what this kernel was compiled without as constants. The masks have a bit for each
+// component, and INS_RANKS a hexadecimal digit.
+INS_POINTWISE ins_row_physics specialised(const ins_row_physics &general)
+{
+    ins_row_physics physics = general;
+    physics.nx = INS_NX;
+    physics.starting = INS_STARTING;
+    INS_UNROLL
+    for (int i = 0; i < components; i++) {
+        physics.sources[i].rank = INS_RANKS >> 4 * i & 15;
+        physics.sources[i].spans = INS_DRIVEN_MASK >> i & 1 ? general.sources[i].spans : 0;
+        physics.field[i].highest = INS_HIGHEST_MASK >> i & 1 ? general.field[i].highest : 0;
+        physics.field[i].lowest = INS_LOWEST_MASK >> i & 1 ? general.field[i].lowest : 0;
+        __builtin_assume(!(INS_HIGHEST_MASK >> i & 1) || physics.field[i].highest);
+        __builtin_assume(!(INS_LOWEST_MASK >> i & 1) || physics.field[i].lowest);
+    }
+    return physics;
+}
 
 // One thread's share of one band.
 struct Band {
@@ -56,103 +78,159 @@ struct Band {
     bool two_rows;
 
     // Rows with spectra A and B give the line A + i B, and conj A + i conj B at the mirrored bin.
-    INS_METHOD void gather(int field, const float2 *row, const ins_complex *multiplier) const
+    // row(field) is the first row's spectrum; `multiplier` is for field 0.
+    template <class Row>
+    INS_METHOD void gather(Row row, const ins_complex *multiplier) const
     {
-        float2 *line = cells + field * field_cells;
-        share_out<bins, threads, 4>(thread, [&](int k) {
-            const float2 a = times(__ldcg(row + k), multiplier, k);
-            const float2 b = times(two_rows ? __ldcg(row + INS_PITCH + k) : ins_all(0), multiplier, k);
-            const bool real = k == 0 || 2 * k == INS_NX;
-            line[X::cell_of_bin(k)] = real ? make_float2(a.x, b.x) : make_float2(a.x - b.y, a.y + b.x);
-            if (!real)
-                line[X::cell_of_bin(INS_NX - k)] = make_float2(a.x + b.y, b.x - a.y);
-        });
+        struct Bin {
+            float2 a[INS_INPUTS + 1], b[INS_INPUTS + 1];
+        };
+        read_then_use<bins, 3>(
+            [&](int k) {
+                Bin bin;
+                INS_UNROLL
+                for (int field = 0; field < INS_INPUTS; field++) {
+                    bin.a[field] = load_handed_on(row(field) + k);
+                    bin.b[field] = two_rows ? load_handed_on(row(field) + INS_PITCH + k) : ins_all(0);
+                }
+                return bin;
+            },
+            [&](int k, Bin bin) {
+                const bool real = k == 0 || 2 * k == INS_NX;
+                float2 *cell = cells + X::cell_of_bin(k), *image = cells + X::cell_of_bin(INS_NX - k);
+                bin.a[0] = times(bin.a[0], multiplier, k);
+                bin.b[0] = times(bin.b[0], multiplier, k);
+                INS_UNROLL
+                for (int field = 0; field < INS_INPUTS; field++) {
+                    const float2 a = bin.a[field], b = bin.b[field];
+                    cell[field * field_cells] =
+                        real ? make_float2(a.x, b.x) : make_float2(a.x - b.y, a.y + b.x);
+                    if (!real)
+                        image[field * field_cells] = make_float2(a.x + b.y, b.x - a.y);
+                }
+            });
     }
 
-    INS_METHOD void scatter(int field, float2 *row) const
+    template <class Row>
+    INS_METHOD void scatter(Row row) const
     {
-        const float2 *line = cells + field * field_cells;
-        share_out<INS_PITCH, threads, 4>(thread, [&](int k) { // the padding too, to fill whole sectors
-            const bool padding = k >= bins;
-            const float2 z = padding ? ins_all(0) : 0.5f * line[X::cell_of_bin(k)];
-            const float2 image = padding ? ins_all(0) : 0.5f * line[X::cell_of_bin(k ? INS_NX - k : 0)];
-            row[k] = make_float2(z.x + image.x, z.y - image.y);
-            if (two_rows)
-                row[INS_PITCH + k] = make_float2(z.y + image.y, image.x - z.x);
-        });
+        share_out<INS_WIDTH, threads, 3>(
+            thread, [&](int wanted) { // a little past the bins, to fill whole sectors
+                const int k = wanted < bins ? wanted : 0;
+                const float2 *cell = cells + X::cell_of_bin(k),
+                             *mirrored = cells + X::cell_of_bin(k ? INS_NX - k : 0);
+                INS_UNROLL
+                for (int field = 0; field < INS_OUTPUTS; field++) {
+                    const float2 z = 0.5f * cell[field * field_cells],
+                                 image = 0.5f * mirrored[field * field_cells];
+                    hand_on(row(field) + wanted, make_float2(z.x + image.x, z.y - image.y));
+                    if (two_rows)
+                        hand_on(row(field) + INS_PITCH + wanted, make_float2(z.y + image.y, image.x - z.x));
+                }
+            });
     }
 
     // Asks L2 for what the physics will read, so that it arrives during the inverse transforms.
     INS_METHOD void prefetch() const
     {
         const ins_band &data = physics.bands[number];
-        const bool emits = INS_KIND != INS_ROW_VELOCITY;
         INS_UNROLL
-        for (int axis = 0; axis < (emits ? 1 : INS_INPUTS); axis++) {
-            prefetch_field(emits ? 0 : physics.field[axis].values);
-            prefetch_band(emits ? 0 : data.property[INS_MOBILITY + axis]);
-            prefetch_field(physics.field[axis].highest);
-            prefetch_field(physics.field[axis].lowest);
-            for (int r = 0; r < physics.sources[axis].rank; r++)
-                prefetch_field(physics.sources[axis].patterns + r * physics.field_floats);
+        for (int i = 0; i < components; i++) {
+            if (kind == INS_ROW_VELOCITY)
+                prefetch_field(physics.field[i].values), prefetch_band(data.property[INS_MOBILITY + i]);
+            if (physics.field[i].highest)
+                prefetch_field(physics.field[i].highest);
+            if (physics.field[i].lowest)
+                prefetch_field(physics.field[i].lowest);
+            for (int r = 0; r < physics.sources[i].rank; r++)
+                prefetch_field(physics.sources[i].patterns + r * physics.field_floats);
         }
-        if (INS_KIND == INS_ROW_DENSITY) {
+        if (kind == INS_ROW_DENSITY || kind == INS_ROW_ABSORPTION)
+            prefetch_field(physics.density);
+        if (kind == INS_ROW_DENSITY) {
             prefetch_band(data.property[INS_RHO0]);
-            prefetch_band(data.split[0]);
-            prefetch_band(data.split[1]);
+            INS_UNROLL
+            for (const float *split : data.split)
+                if (split)
+                    prefetch_band(split);
             const int width = INS_NX - (physics.pml_high - physics.pml_low);
             if (4 * thread < width)
                 prefetch_sector((const float2 *)physics.split_x + number * width + 4 * thread);
         }
-        if (INS_KIND == INS_ROW_DENSITY || INS_KIND == INS_ROW_ABSORPTION)
-            prefetch_field(physics.density);
-        if (INS_KIND == (INS_FEATURES & INS_FEATURE_POWER_LAW ? INS_ROW_ABSORPTION : INS_ROW_DENSITY)) {
+        if (ins_makes_pressure(kind, INS_FEATURES)) {
             prefetch_band(data.property[INS_C0]);
-            prefetch_band(data.property[INS_TAU]);
-            prefetch_band(data.property[INS_NONLINEARITY]);
+            if (INS_FEATURES & (INS_FEATURE_STOKES | INS_FEATURE_POWER_LAW))
+                prefetch_band(data.property[INS_TAU]);
+            if (INS_FEATURES & INS_FEATURE_NONLINEAR)
+                prefetch_band(data.property[INS_NONLINEARITY]);
         }
     }
 
     INS_METHOD void step(ins_index step) const
     {
         INS_UNROLL
-        for (int axis = 0; axis < (INS_KIND == INS_ROW_VELOCITY ? INS_INPUTS : 1); axis++) {
+        for (int axis = 0; axis < components; axis++) {
             const ins_band_view band = ins_view_band(&physics, number, axis, step);
-            share_out<INS_NX, threads, INS_PHYSICS_UNROLL>(
-                thread, [&](int x) { step_point(&band, axis, x, cells + X::cell_of_point(x)); });
+            read_then_use<INS_NX, INS_POINTS_AT_ONCE>(
+                [&](int x) { return ins_read_voxel(&physics, kind, INS_FEATURES, &band, axis, x, 0); },
+                [&](int x, const ins_voxel &point) {
+                    step_point(&band, axis, &point, cells + X::cell_of_point(x));
+                });
         }
     }
 
   private:
+    // use(i, read(i)) for this thread's i below COUNT, with up to AT_ONCE reads in flight.
+    template <int COUNT, int AT_ONCE, class Read, class Use>
+    INS_METHOD void read_then_use(Read read, Use use) const
+    {
+        constexpr int rounds = (COUNT + threads - 1) / threads, batches = (rounds + AT_ONCE - 1) / AT_ONCE;
+        constexpr int batch = (rounds + batches - 1) / batches, unrolled = batches <= 2 ? batches : 1;
+        __builtin_assume(thread >= 0 && thread < threads);
+#pragma unroll unrolled
+        for (int first = 0; first < batches * batch * threads; first += batch * threads) {
+            decltype(read(0)) values[batch];
+            INS_UNROLL
+            for (int j = 0; j < batch; j++)
+                if (batches * batch * threads == COUNT || first + j * threads + thread < COUNT)
+                    values[j] = read(first + j * threads + thread);
+            INS_UNROLL
+            for (int j = 0; j < batch; j++)
+                if (batches * batch * threads == COUNT || first + j * threads + thread < COUNT)
+                    use(first + j * threads + thread, values[j]);
+        }
+    }
+
     INS_METHOD void prefetch_band(const float *values) const
     {
-        if (values)
-            share_out<(INS_NX + 3) / 4, threads, 1>(
-                thread, [&](int sector) { prefetch_sector(values + 8 * sector); });
+        constexpr int floats = 8 * INS_PREFETCH + !INS_PREFETCH;
+        share_out<(2 * INS_NX + floats - 1) / floats, threads, 2>(
+            thread, [&](int i) { prefetch_sector(values + floats * i); });
     }
 
     INS_METHOD void prefetch_field(const float *field) const
     {
-        prefetch_band(field ? field + number * 2 * INS_NX : 0);
+        prefetch_band(field + number * 2 * INS_NX);
     }
 
-    INS_METHOD void step_point(const ins_band_view *band, int axis, int x, float2 *cell) const
+    INS_METHOD void step_point(const ins_band_view *band, int axis, const ins_voxel *point,
+                               float2 *cell) const
     {
-        if (INS_KIND == INS_ROW_VELOCITY) {
+        if (kind == INS_ROW_VELOCITY) {
             cell += axis * field_cells;
-            *cell = ins_step_velocity(&physics, INS_FEATURES, band, axis, x, 0, *cell);
-        } else if (INS_KIND == INS_ROW_DENSITY) {
+            *cell = ins_step_velocity(&physics, INS_FEATURES, band, axis, point, *cell);
+        } else if (kind == INS_ROW_DENSITY) {
             ins_value line[3] = {cell[0], cell[field_cells], cell[(INS_3D ? 2 : 0) * field_cells]};
-            ins_step_density(&physics, INS_FEATURES, band, x, 0, line);
+            ins_step_density(&physics, INS_FEATURES, band, point, line);
             INS_UNROLL
             for (int field = 0; field < INS_OUTPUTS; field++)
                 cell[field * field_cells] = line[field];
-        } else if (INS_KIND == INS_ROW_ABSORPTION) {
-            *cell = ins_step_absorption(&physics, INS_FEATURES, band, x, 0, cell[0], cell[field_cells]);
-        } else if (INS_KIND == INS_ROW_LOAD) {
-            *cell = ins_fetch(&physics, INS_FEATURES, band, x, 0);
+        } else if (kind == INS_ROW_ABSORPTION) {
+            *cell = ins_step_absorption(&physics, INS_FEATURES, band, point, cell[0], cell[field_cells]);
+        } else if (kind == INS_ROW_LOAD) {
+            *cell = ins_fetch(&physics, INS_FEATURES, band, point);
         } else {
-            ins_emit(&physics, band, x, 0, *cell);
+            ins_emit(&physics, band, point, *cell);
         }
     }
 };

@@ -48,19 +48,70 @@ INS_POINTWISE float2 times(float2 value, const ins_complex *table, int at)
     return table ? times(value, look_up(table, at)) : value;
 }
 
-// For data that is not needed again until the whole grid has passed. If that is more than L2 holds, it should
-// be the first to leave.
+// Fields and spectra pass L1 by, which leaves it to the tables. If the grid is more than L2 holds, they
+// should also be the first to leave L2, which leaves that to the ring.
+#if __CUDA_ARCH__ >= 800 && INS_HINTS
+INS_POINTWISE unsigned long long eviction_policy(bool first)
+{
+    unsigned long long policy;
+    if (first)
+        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    else if (INS_HINTS == 2 && INS_STREAMING)
+        asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
+    else
+        asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
+    return policy;
+}
+
 INS_POINTWISE float2 load_once(const float2 *from)
 {
-    return INS_STREAMING ? __ldcs(from) : *from;
+    float2 value;
+    asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
+                 : "=f"(value.x), "=f"(value.y)
+                 : "l"(from), "l"(eviction_policy(INS_STREAMING)));
+    return value;
 }
+
+INS_POINTWISE void store_past_l1(float2 *to, float2 value, bool evict_first)
+{
+    asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" ::"l"(to),
+                 "f"(value.x), "f"(value.y), "l"(eviction_policy(evict_first)));
+}
+
+// Of what another block of this launch wrote.
+INS_POINTWISE float2 load_handed_on(const float2 *from)
+{
+    float2 value;
+    asm volatile("ld.relaxed.gpu.global.L1::no_allocate.v2.f32 {%0, %1}, [%2];"
+                 : "=f"(value.x), "=f"(value.y)
+                 : "l"(from));
+    return value;
+}
+#else
+INS_POINTWISE float2 load_once(const float2 *from)
+{
+    return INS_STREAMING ? __ldcs(from) : __ldcg(from);
+}
+
+INS_POINTWISE void store_past_l1(float2 *to, float2 value, bool evict_first)
+{
+    evict_first ? __stcs(to, value) : __stcg(to, value);
+}
+
+INS_POINTWISE float2 load_handed_on(const float2 *from)
+{
+    return __ldcg(from);
+}
+#endif
 
 INS_POINTWISE void store_once(float2 *to, float2 value)
 {
-    if (INS_STREAMING)
-        __stcs(to, value);
-    else
-        *to = value;
+    store_past_l1(to, value, INS_STREAMING);
+}
+
+INS_POINTWISE void hand_on(float2 *to, float2 value)
+{
+    store_past_l1(to, value, false);
 }
 
 INS_POINTWISE void prefetch_sector(const void *address)
@@ -87,6 +138,24 @@ INS_POINTWISE float2 *lines_of(const ins_launch_arguments &launch)
 {
     return INS_WORKSPACE ? (float2 *)launch.workspace + (ins_index)blockIdx.x * INS_WORKSPACE : ins_shared;
 }
+
+#ifdef INS_PITCH
+// The columns of ROWS rows of a spectrum. Whole 128-byte lines of every row come first, so that a tile
+// straddles none, and then what is left of each row.
+template <unsigned ROWS>
+struct Column {
+    static constexpr unsigned whole = INS_PITCH % 16 ? 0 : INS_WIDTH / 16 * 16, rest = INS_WIDTH - whole;
+    int row, kx; // row >= ROWS past the last column
+
+    INS_METHOD explicit Column(unsigned number)
+    {
+        const bool in_rest = whole == 0 || (rest > 0 && number >= whole * ROWS);
+        constexpr unsigned whole_or_1 = whole ? whole : 1, rest_or_1 = rest ? rest : 1;
+        row = in_rest ? (number - whole * ROWS) / rest_or_1 : number / whole_or_1;
+        kx = in_rest ? whole + (number - whole * ROWS) % rest_or_1 : number % whole_or_1;
+    }
+};
+#endif
 
 // Calls visit(i) for i = thread, thread + THREADS, ... below COUNT.
 template <int COUNT, int THREADS, int UNROLLED, class Visit>
