@@ -41,6 +41,7 @@ static const char *find_calls(ins_library *library, ins_cuda_driver *cu)
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++)
         if (!ins_library_find(library, calls[i].symbol, (char *)cu + calls[i].offset))
             return calls[i].symbol;
+    (void)ins_library_find(library, "cuLaunchKernelEx", (char *)cu + offsetof(ins_cuda_driver, launch_with));
     return NULL;
 }
 

@@ -55,6 +55,20 @@ enum {
 
 enum { CU_MODE_DEFAULT = 0, CU_MODE_PROHIBITED = 2, CU_MODE_EXCLUSIVE_PROCESS = 3 };
 
+/* CUlaunchAttribute, for attributes whose value is an int. */
+typedef struct {
+    _Alignas(8) int id;
+    _Alignas(8) int value[16];
+} cu_launch_attribute;
+enum { CU_LAUNCH_OVERLAPS_PREVIOUS = 6 }; /* programmatic stream serialization */
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    cu_stream stream;
+    cu_launch_attribute *attributes;
+    unsigned attribute_count;
+} cu_launch_config;
+
 /* Why the driver cannot be used. */
 typedef enum {
     INS_DRIVER_WORKS,
@@ -112,8 +126,10 @@ typedef struct {
 #define INS_MEMBER(member, symbol, parameters) cu_result(*member) parameters;
     INS_CUDA_CALLS(INS_MEMBER)
 #undef INS_MEMBER
-    int version;     /* 13000 for CUDA 13.0; 0 if unknown */
-    char number[32]; /* "580.65.06"; empty if unknown */
+    cu_result (*launch_with)(const cu_launch_config *, cu_function, void **,
+                             void **); /* NULL before CUDA 11.8 */
+    int version;                       /* 13000 for CUDA 13.0; 0 if unknown */
+    char number[32];                   /* "580.65.06"; empty if unknown */
     int device_count;
     ins_driver_state state;
     ins_path path; /* empty if there is no driver */

@@ -100,6 +100,13 @@ static ins_status load_program(ins_device *device, ins_program *program, ins_err
 
 /* ---- Launches ---- */
 
+/* From sm_90 a launch can get ready while the one before still runs; in a graph, from CUDA 12.3. */
+static bool may_overlap(const ins_device *device)
+{
+    return device->gpu.sm >= 90 && device->gpu.driver_version >= 12030 && device->gpu.cu->launch_with &&
+           ins_tune("pdl", 1);
+}
+
 /* `launch` begins the kernel's argument. Blocks that need workspace go as many at a time as it has room for.
  */
 static ins_status launch_blocks(ins_device *device, const ins_kernel *kernel, int64_t blocks,
@@ -109,12 +116,19 @@ static ins_status launch_blocks(ins_device *device, const ins_kernel *kernel, in
     const int64_t together =
         plan->workspace_bytes ? (int64_t)(WORKSPACE_BYTES / plan->workspace_bytes) : blocks;
     void *arguments[] = {launch};
+    cu_launch_attribute overlap = {CU_LAUNCH_OVERLAPS_PREVIOUS, {1}};
+    cu_launch_config config = {
+        {0, 1, 1}, {(unsigned)plan->threads, 1, 1}, (unsigned)plan->shared_bytes, device->stream, &overlap,
+        1};
     launch->workspace = device->workspace.memory;
     for (int64_t first = 0; first < blocks; first += together) {
         launch->first_block = (int)first;
-        INS_CUDA(device, "launching a kernel", launch, kernel->function,
-                 (unsigned)ins_min(together, blocks - first), 1, 1, (unsigned)plan->threads, 1, 1,
-                 (unsigned)plan->shared_bytes, device->stream, arguments, NULL);
+        config.grid[0] = (unsigned)ins_min(together, blocks - first);
+        if (may_overlap(device))
+            INS_CUDA(device, "launching a kernel", launch_with, &config, kernel->function, arguments, NULL);
+        else
+            INS_CUDA(device, "launching a kernel", launch, kernel->function, config.grid[0], 1, 1,
+                     config.block[0], 1, 1, config.shared_bytes, config.stream, arguments, NULL);
     }
     return INS_OK;
 }
@@ -158,10 +172,8 @@ static ins_status launch_planes(ins_device *device, const bound_stage *bound, in
     arguments.ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments.ring_groups);
     arguments.x_tables = kernel->tables[0];
     arguments.y_tables = kernel->tables[1];
-    INS_CUDA(device, "launching a kernel", fill_bytes, arguments.finished, 0, device->finished.bytes,
-             device->stream);
-    return launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * (geometry->groups + arguments.lag[2]),
-                         &arguments.launch, err);
+    arguments.last_block = (unsigned)(kernel->plan.tiles * (geometry->groups + arguments.lag[2]));
+    return launch_blocks(device, kernel, arguments.last_block + 1, &arguments.launch, err);
 }
 
 static ins_status launch_stage(ins_device *device, const bound_stage *bound, ins_launch_arguments launch,

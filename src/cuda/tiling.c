@@ -203,6 +203,7 @@ static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometr
     define(plan, "3D", geometry->points[2] > 1);
     define(plan, "NX", geometry->points[0]);
     define(plan, "NY", geometry->points[1]);
+    define(plan, "SMALL", is_small(geometry) && ins_tune("tables", 1));
     define(plan, "WIDTH", geometry->width);
     define(plan, "PITCH", geometry->pitch);
     define(plan, "PLANE", geometry->plane);

@@ -26,11 +26,12 @@ typedef struct {
     ins_plane_stage stage;
     const ins_complex *x_tables, *y_tables;
     ins_complex *ring;  /* planes transformed along x only: [ring_groups][3 fields][planes of a group] */
-    unsigned *finished; /* tiles, by group and role; zero at the launch */
+    unsigned *finished; /* tiles, by group and role; zero between launches */
     int ring_groups;
     unsigned ring_reciprocal; /* 2^31 / ring_groups, rounded up */
     int lag[INS_ROLES];       /* groups by which each role trails the first */
     int first_group;
+    unsigned last_block;
 } ins_plane_arguments;
 
 /* With `clock` set, the kernel only stores launch.clock there. */

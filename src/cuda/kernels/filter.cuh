@@ -53,6 +53,11 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     gain.kind = (ins_gain_kind)INS_GAIN;
     gain.halvings = INS_HALVED ? gain.halvings : 0;
 
+    constexpr int table_size = Last::table_size();
+    prefetch_table(args.tables, table_size);
+    prefetch_table(stage.theta2[2], Last::length);
+    prefetch_table(INS_OUTPUTS == 2 ? filter.output[1].multiplier : filter.input[0].multiplier, Last::length);
+    await_previous_kernel();
     if constexpr (INS_AHEAD > 0)
         if (block % tiles + INS_AHEAD < tiles) {
             const Column<rows> ahead((block % tiles + INS_AHEAD) * INS_COLUMNS +

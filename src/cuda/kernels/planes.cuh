@@ -11,6 +11,8 @@ constexpr int column_tiles = (INS_GROUP_PLANES * INS_WIDTH + INS_COLUMNS - 1) / 
 constexpr int inverse_tiles = INS_3D ? INS_INPUTS * column_tiles : 0;
 constexpr int forward_tiles = INS_3D ? INS_OUTPUTS * column_tiles : 0;
 constexpr int row_tiles = (INS_GROUP_PLANES * plane_bands + INS_BANDS - 1) / INS_BANDS;
+constexpr int last_role = INS_OUTPUTS ? INS_ROLE_FORWARD_Y : INS_ROLE_ROWS;
+constexpr int last_role_tiles = INS_OUTPUTS ? forward_tiles : row_tiles;
 
 struct Group {
     const ins_plane_arguments &args;
@@ -34,14 +36,19 @@ struct Group {
         return (float2 *)args.ring + (ins_index)((slot * 3 + field) * INS_GROUP_PLANES + plane) * INS_PLANE;
     }
 
+    INS_METHOD void poll(int role, unsigned tiles) const
+    {
+        const volatile unsigned *finished = args.finished + number * INS_ROLES + role;
+        while (*finished < tiles) {
+        }
+    }
+
     INS_METHOD void await(int role, int tiles) const
     {
         if (!INS_CHAINED || number < 0)
             return;
         if (threadIdx.x == 0) {
-            const volatile unsigned *finished = args.finished + number * INS_ROLES + role;
-            while (*finished < (unsigned)tiles) {
-            }
+            poll(role, tiles);
             if (INS_FENCED)
                 __threadfence();
         }
@@ -51,11 +58,7 @@ struct Group {
     // Until the group that had this part of the ring has left it.
     INS_METHOD void await_ring() const
     {
-        const Group earlier = {args, number - args.ring_groups};
-        if (INS_OUTPUTS)
-            earlier.await(INS_ROLE_FORWARD_Y, forward_tiles);
-        else
-            earlier.await(INS_ROLE_ROWS, row_tiles);
+        Group{args, number - args.ring_groups}.await(last_role, last_role_tiles);
     }
 
     INS_METHOD void finish(int role) const
@@ -149,6 +152,16 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     group.finish(INS_ROLE_ROWS);
 }
 
+// The last block of a launch waits for all the others, and leaves the counters ready for the next launch.
+INS_POINTWISE void clear_counters(const ins_plane_arguments &args)
+{
+    for (int number = threadIdx.x; number < groups; number += INS_THREADS)
+        Group{args, number}.poll(last_role, last_role_tiles);
+    __syncthreads();
+    for (int i = threadIdx.x; i < groups * INS_ROLES; i += INS_THREADS)
+        args.finished[i] = 0;
+}
+
 extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     INS_KERNEL(INS_ARGUMENT ins_plane_arguments args)
 {
@@ -158,6 +171,12 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     const unsigned block = args.launch.first_block + blockIdx.x, tile = block % tiles;
     const int role = (tile >= inverse) + (tile >= inverse + rows);
     const Group group = {args, args.first_group + (int)(block / tiles) - args.lag[role]};
+    constexpr int table_size = Band::X::table_size();
+    prefetch_table(args.x_tables, table_size);
+    prefetch_table(args.stage.input[0].along_x, Band::bins);
+    await_previous_kernel();
+    if (INS_CHAINED && block == args.last_block)
+        return clear_counters(args);
     if (group.number < 0 || group.number >= groups)
         return;
     if constexpr (inverse > 0)

@@ -18,6 +18,7 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS) INS_KERNEL(INS_ARGUMEN
 {
     const ins_index first = (ins_index)blockIdx.x * INS_THREADS + threadIdx.x;
     const ins_index stride = (ins_index)gridDim.x * INS_THREADS;
+    await_previous_kernel();
     const ins_clock clock = clock_of(args.launch);
     const ins_stage &stage = args.stage;
     if (args.clock) {

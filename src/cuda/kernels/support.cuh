@@ -123,6 +123,29 @@ INS_POINTWISE void prefetch_sector(const void *address)
 #endif
 }
 
+// Asks L1 for a table. On a small grid a block is the first on its multiprocessor, and would wait for each in
+// turn.
+template <class Entry>
+INS_POINTWISE void prefetch_table(const Entry *table, int count)
+{
+#if defined(__CUDA_ARCH__) && INS_SMALL
+    for (int i = threadIdx.x * (32 / sizeof(Entry)); table && i < count;
+         i += INS_THREADS * (32 / sizeof(Entry)))
+        asm volatile("prefetch.global.L1 [%0];" ::"l"(table + i));
+#else
+    (void)table, (void)count;
+#endif
+}
+
+// A launch may overlap the one before, so every block calls this before it touches anything that changes.
+INS_POINTWISE void await_previous_kernel()
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 INS_POINTWISE ins_clock clock_of(const ins_launch_arguments &launch)
 {
     ins_clock clock = launch.clock;
