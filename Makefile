@@ -18,6 +18,9 @@ demo:
 	$(MAKE) all
 	$(PYTHON) -m examples.focus_through_bone --solver $(BUILD)/insonify --folder $(BUILD)/demo
 
+# Tests run side by side, so their idle threads must not spin.
+test: export OMP_WAIT_POLICY = passive
+test: export OPENBLAS_NUM_THREADS = 1
 test:
 	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
 	$(MAKE) all CMAKE_FLAGS="-DINSONIFY_TESTS=ON $(CMAKE_FLAGS)"

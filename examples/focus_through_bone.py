@@ -9,11 +9,11 @@ import numpy as np
 from tools import kwave_file
 from tools.kwave_file import Datasets
 
-SHAPE, PML, SPACING = (128, 96, 96), 10, 0.5e-3
+SHAPE, PML, SPACING = (112, 96, 96), 10, 0.5e-3
 FREQUENCY, SURFACE_PRESSURE = 500e3, 60e3
 BOWL_RADIUS, BOWL_DEPTH = 35e-3, 4.5e-3  # an aperture of 34 mm
 BONE_START, BONE_THICKNESS, BONE_RADIUS = 10e-3, 5e-3, 60e-3
-CYCLES, STEPS_PER_CYCLE = 22, 40
+CYCLES, STEPS_PER_CYCLE = 18, 40
 WATER = {"c0": 1500.0, "rho0": 1000.0, "alpha_coeff": 0.0}
 BONE = {"c0": 2800.0, "rho0": 1850.0, "alpha_coeff": 16.0}  # 4 dB/cm at 500 kHz, with a power of 2
 
