@@ -21,15 +21,13 @@ typedef struct {
 static scratch_sizes size_scratch(const ins_device *device)
 {
     const ins_cpu_grid *grid = &device->grid;
-    const ins_transform_pair *pairs[] = {&device->x, &device->y, &device->z, &device->mirrored};
-    const int filter_line = grid->flat ? grid->ny * (device->mirrored.forward.pass_count ? 2 : 1) : grid->nz;
-    int64_t work_points = 0;
-    for (int i = 0; i < INS_COUNT(pairs); i++)
-        work_points = ins_max(work_points, pairs[i]->forward.work_points);
-    return (scratch_sizes){.line = (ins_max(grid->nx + 1, filter_line) | 1) * grid->band_rows,
-                           .work = work_points * grid->band_rows,
-                           .gains =
-                               ins_min(grid->strips, INS_STRIP_GROUP) * filter_line * grid->band_rows / 2,
+    const int64_t filter_points =
+        ins_max(device->last.forward.work_points, device->mirrored.forward.work_points);
+    const int64_t distinct_gains = grid->flat ? grid->ny : grid->nz / 2 + 1;
+    return (scratch_sizes){.line = (ins_max(grid->nx + 1, filter_points) | 1) * grid->band_rows,
+                           .work = ins_max(device->x.forward.work_points, device->y.forward.work_points) *
+                                   grid->band_rows,
+                           .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
                            .sheets = 3 * grid->sheet_floats};
 }
 
@@ -70,14 +68,22 @@ static ins_status allocate_scratch(ins_device *device, ins_error *err)
 
 /* ---- The device ---- */
 
-/* `stride`, in points, is that of the forward transform's input and the inverse's output. */
-static ins_status plan_pair(const ins_device *device, ins_transform_pair *pair, int length, int64_t stride,
-                            ins_error *err)
+static ins_status plan_pair(const ins_device *device, ins_transform_pair *pair, int length, ins_error *err)
 {
-    INS_TRY(ins_transform_init(&pair->forward, device->kernels,
-                               (ins_transform_shape){length, false, stride, 1}, err));
-    return ins_transform_init(&pair->inverse, device->kernels, (ins_transform_shape){length, true, 1, stride},
-                              err);
+    ins_transform_shape shape = {.length = length, .in_stride = 1, .out_stride = 1};
+    INS_TRY(ins_transform_init(&pair->forward, device->kernels, shape, err));
+    shape.inverse = true;
+    return ins_transform_init(&pair->inverse, device->kernels, shape, err);
+}
+
+/* A filter's bins stay where the forward transform leaves them. `stride`, in points, is that of its rows. */
+static ins_status plan_filter(const ins_device *device, ins_transform_pair *pair, int length, int64_t stride,
+                              ins_error *err)
+{
+    const ins_transform_shape forward = {.length = length, .in_stride = stride};
+    INS_TRY(ins_transform_init(&pair->forward, device->kernels, forward, err));
+    const ins_transform_shape inverse = {length, true, .out_stride = stride, .places = pair->forward.places};
+    return ins_transform_init(&pair->inverse, device->kernels, inverse, err);
 }
 
 static void free_pair(ins_transform_pair *pair)
@@ -94,9 +100,11 @@ static void close_cpu(ins_device *device)
     ins_cpu_release(device->team.workers);
     for (int slot = 0; slot < INS_COUNT(device->slots); slot++)
         ins_cpu_release(device->slots[slot].copy);
+    for (int i = 0; i < device->table_count; i++)
+        ins_cpu_release(device->tables[i].gains);
     free_pair(&device->x);
     free_pair(&device->y);
-    free_pair(&device->z);
+    free_pair(&device->last);
     free_pair(&device->mirrored);
     free(device);
 }
@@ -111,9 +119,11 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     void *workers;
     INS_TRY(ins_cpu_allocate((size_t)device->team.size * sizeof(ins_worker), 0, &workers, err));
     device->team.workers = workers;
-    INS_TRY(plan_pair(device, &device->x, grid->nx, 1, err));
-    INS_TRY(plan_pair(device, &device->y, grid->ny, 1, err));
-    return plan_pair(device, &device->z, grid->nz, grid->plane_floats / grid->band_rows, err);
+    INS_TRY(plan_pair(device, &device->x, grid->nx, err));
+    if (grid->flat)
+        return plan_filter(device, &device->last, grid->ny, 1, err);
+    INS_TRY(plan_pair(device, &device->y, grid->ny, err));
+    return plan_filter(device, &device->last, grid->nz, grid->plane_floats / grid->band_rows, err);
 }
 
 static ins_status open_cpu(const ins_device_request *request, ins_device **out, ins_device_traits *traits,
@@ -190,7 +200,7 @@ static ins_status plan_mirrors(ins_device *device, int length, ins_error *err)
     if (device->mirrored.forward.pass_count)
         return INS_OK;
     release_scratch(device);
-    const ins_status status = plan_pair(device, &device->mirrored, length, 1, err);
+    const ins_status status = plan_filter(device, &device->mirrored, length, 1, err);
     if (status != INS_OK)
         free_pair(&device->mirrored);
     return status;

@@ -7,20 +7,24 @@
 #include "cpu/transform.h"
 #include "plan/backend.h"
 
-enum {
-    INS_STRIP_GROUP = 8 /* neighbours that the filter fetches together, so that memory is read in runs */
-};
-
 typedef struct {
     ins_transform forward, inverse;
 } ins_transform_pair;
+
+/* A gain that takes longer to work out than to fetch: [column][strip][distinct theta^2] of vectors. */
+typedef struct {
+    ins_gain gain;
+    float *gains;
+} ins_gain_table;
 
 struct ins_device {
     const ins_kernels *kernels;
     ins_cpu_grid grid;
     ins_team team;
-    ins_transform_pair x, y, z;  /* in 2D the filter uses y */
-    ins_transform_pair mirrored; /* planned when first needed */
+    ins_transform_pair x, y;           /* of plane stages; y only in 3D */
+    ins_transform_pair last, mirrored; /* of filters; the second is planned when first needed */
+    int table_count;
+    ins_gain_table tables[2];
     bool has_scratch;
     struct {
         void *copy;
@@ -55,13 +59,14 @@ typedef struct {
     const ins_device *device;
     const ins_filter_stage *stage;
     const ins_transform_pair *transforms;
-    int distinct;                   /* values of the line's term of theta^2 */
-    float *theta2;                  /* those values */
-    int *which;                     /* of them, for each bin */
+    int distinct; /* bins of the line that differ in theta^2: the first ones */
+    /* By place in the transformed line: */
+    int *which;                     /* of those bins */
     ins_complex *multipliers[3][2]; /* of each filter, for each path from an input to an output; or NULL */
+    const float *tables[3];         /* of each filter's gains, or NULL */
 } ins_filter_job;
 
-ins_status ins_filter_job_init(ins_filter_job *job, const ins_device *device, const ins_filter_stage *stage,
+ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const ins_filter_stage *stage,
                                ins_error *err);
 void ins_filter_job_run(const ins_filter_job *job);
 void ins_filter_job_free(ins_filter_job *job);

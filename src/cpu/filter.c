@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "cpu/device.h"
+#include "cpu/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,13 +13,13 @@ typedef struct {
 
 static int groups_in_column(const ins_cpu_grid *grid)
 {
-    return (int)ins_divide_up(grid->strips, INS_STRIP_GROUP);
+    return (int)ins_divide_up(grid->strips, grid->group);
 }
 
 static strip_group group_at(const ins_cpu_grid *grid, int64_t item)
 {
-    const int groups = groups_in_column(grid), first = (int)(item % groups) * INS_STRIP_GROUP;
-    return (strip_group){(int)(item / groups), first, (int)ins_min(INS_STRIP_GROUP, grid->strips - first)};
+    const int groups = groups_in_column(grid), first = (int)(item % groups) * grid->group;
+    return (strip_group){(int)(item / groups), first, (int)ins_min(grid->group, grid->strips - first)};
 }
 
 static int64_t strip_offset(const ins_cpu_grid *grid, int column, int strip)
@@ -39,7 +40,7 @@ static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int
             across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
         else
             across[lane] = x[grid->nx / 2] + y[ins_min(first_ky + lane, grid->ny - 1)];
-    job->device->kernels->gains(gain, across, job->theta2, job->distinct, gains);
+    job->device->kernels->gains(gain, across, job->stage->theta2[2], job->distinct, gains);
 }
 
 static bool same_gain(const ins_gain *a, const ins_gain *b)
@@ -48,40 +49,87 @@ static bool same_gain(const ins_gain *a, const ins_gain *b)
            a->exponent == b->exponent && a->at_zero == b->at_zero;
 }
 
+/* Bins ky and -ky share their gains. */
+static int tabled_strips(const ins_cpu_grid *grid)
+{
+    return grid->flat ? 1 : grid->ny / 2 + 1 + grid->nyquist_strips;
+}
+
+static int64_t table_offset(const ins_filter_job *job, int column, int strip)
+{
+    const ins_cpu_grid *grid = &job->device->grid;
+    const int64_t entry =
+        strip < grid->ny ? ins_min(strip, grid->ny - strip) : strip - grid->ny + grid->ny / 2 + 1;
+    return ((int64_t)column * tabled_strips(grid) + entry) * job->distinct * grid->lanes;
+}
+
+typedef struct {
+    const ins_filter_job *job;
+    ins_gain_table table;
+} table_task;
+
+static void fill_table(const void *context, int64_t column, ins_worker *worker)
+{
+    (void)worker;
+    const table_task *task = context;
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    for (int strip = 0; strip < grid->strips; strip++)
+        if (2 * strip <= grid->ny || strip >= grid->ny)
+            fill_gains(task->job, task->table.gain, (int)column, strip,
+                       task->table.gains + table_offset(task->job, (int)column, strip));
+}
+
+/* The two powers of k take an eighth of a field each. NULL for other gains, or if there is no room. */
+static const float *table_of(const ins_filter_job *job, ins_device *device, ins_gain gain)
+{
+    if (gain.kind != INS_GAIN_POWER || job->stage->unmirror)
+        return NULL;
+    for (int i = 0; i < device->table_count; i++)
+        if (same_gain(&device->tables[i].gain, &gain))
+            return device->tables[i].gains;
+    const size_t bytes = (size_t)table_offset(job, device->grid.columns, 0) * sizeof(float);
+    void *gains;
+    if (device->table_count == INS_COUNT(device->tables) ||
+        ins_cpu_allocate(bytes, 0, &gains, NULL) != INS_OK)
+        return NULL;
+    const table_task task = {job, {gain, gains}};
+    ins_team_share(&device->team, device->grid.columns, fill_table, &task);
+    device->tables[device->table_count++] = task.table;
+    return gains;
+}
+
 /* ---- One strip ---- */
 
-static int64_t row_floats(const ins_cpu_grid *grid)
+/* Mirrors are 2D, where a strip's rows are neighbours. */
+static void extend_strip(const ins_filter_job *job, const ins_filter_input *input, const float *strip,
+                         float *line)
 {
-    return grid->flat ? grid->band_rows : grid->plane_floats;
+    const ins_kernels *kernels = job->device->kernels;
+    const int rows = job->stage->length / 2, floats = job->device->grid.band_rows, edge = !input->staggered;
+    const float *last_row = strip + (rows - 1) * floats;
+    kernels->multiply(strip, 1, input->mirror, rows, line);
+    kernels->multiply(last_row, 1, input->mirror + rows, edge, line + rows * floats);
+    kernels->multiply(last_row, -1, input->mirror + rows + edge, rows - edge, line + (rows + edge) * floats);
 }
 
 static void forward_strip(const ins_filter_job *job, const ins_filter_input *input, int64_t offset,
                           float *line, ins_worker *worker)
 {
-    const ins_cpu_grid *grid = &job->device->grid;
     const float *strip = (const float *)input->spectrum + offset;
     if (job->stage->unmirror) {
-        const int length = job->stage->length, rows = length / 2;
-        for (int j = 0; j < length; j++) {
-            const int64_t row = j < rows ? j : ins_min(length - j - input->staggered, rows - 1);
-            memcpy(line + j * grid->band_rows, strip + row * row_floats(grid),
-                   grid->band_rows * sizeof(float));
-        }
-        job->device->kernels->weigh(&(ins_weighing){.count = length, .multiplier = input->mirror}, line,
-                                    line);
-        strip = line;
+        extend_strip(job, input, strip, worker->lines[2]);
+        strip = worker->lines[2];
     }
-    ins_transform_run(&job->transforms->forward, NULL, strip, line, worker->work, &worker->ahead);
+    ins_transform_run(&job->transforms->forward, NULL, strip, line, line, &worker->ahead);
 }
 
 static void invert_strip(const ins_filter_job *job, float *line, float *strip, ins_worker *worker)
 {
     const ins_complex *unmirror = job->stage->unmirror;
-    ins_transform_run(&job->transforms->inverse, NULL, line, unmirror ? line : strip, worker->work,
+    ins_transform_run(&job->transforms->inverse, NULL, line, unmirror ? worker->lines[2] : strip, line,
                       &worker->ahead);
     if (unmirror)
-        job->device->kernels->weigh(&(ins_weighing){.count = job->stage->length / 2, .multiplier = unmirror},
-                                    line, strip);
+        job->device->kernels->multiply(worker->lines[2], 1, unmirror, job->stage->length / 2, strip);
 }
 
 static void filter_strip(const ins_filter_job *job, int number, int64_t offset, const float *gains,
@@ -89,9 +137,10 @@ static void filter_strip(const ins_filter_job *job, int number, int64_t offset, 
 {
     const ins_filter *filter = &job->stage->filter[number];
     const ins_kernels *kernels = job->device->kernels;
+    const int places = job->transforms->forward.work_points;
     float *line = worker->lines[0], *other = worker->lines[1];
-    const ins_weighing first = {job->stage->length, gains, job->which, job->multipliers[number][0], false};
-    const ins_weighing second = {job->stage->length, gains, job->which, job->multipliers[number][1],
+    const ins_weighing first = {places, gains, job->which, job->multipliers[number][0], false};
+    const ins_weighing second = {places, gains, job->which, job->multipliers[number][1],
                                  filter->input_count == 2};
 
     forward_strip(job, &filter->input[0], offset, line, worker);
@@ -132,6 +181,18 @@ static void expect_share(const ins_cpu_grid *grid, const ins_filter *filter, str
     }
 }
 
+/* From a table, or else worked out into the worker's, unless the filter before has left them there. */
+static const float *gains_of(const ins_filter_job *job, int f, strip_group group, int i, ins_worker *worker)
+{
+    const ins_filter *filter = &job->stage->filter[f];
+    if (job->tables[f])
+        return job->tables[f] + table_offset(job, group.column, group.first + i);
+    float *gains = worker->gains + (int64_t)i * job->distinct * job->device->grid.lanes;
+    if (f == 0 || !same_gain(&filter->gain, &filter[-1].gain))
+        fill_gains(job, filter->gain, group.column, group.first + i, gains);
+    return gains;
+}
+
 static void filter_group(const void *context, int64_t item, ins_worker *worker)
 {
     const ins_filter_job *job = context;
@@ -139,16 +200,20 @@ static void filter_group(const void *context, int64_t item, ins_worker *worker)
     const ins_filter *filters = job->stage->filter;
     const strip_group group = group_at(grid, item);
     for (int f = 0; f < job->stage->filter_count; f++) {
-        const bool last = f + 1 == job->stage->filter_count;
-        const strip_group next = last ? group_at(grid, item + 1) : group;
+        const int next_f = (f + 1) % job->stage->filter_count;
+        const strip_group next = next_f ? group : group_at(grid, item + 1);
+        const int slots =
+            (filters[f].input_count + filters[f].output_count) * job->transforms->forward.fetch_slots;
         for (int i = 0; i < group.count; i++) {
-            float *gains = worker->gains + (int64_t)i * job->distinct * grid->lanes;
-            if (f == 0 || !same_gain(&filters[f].gain, &filters[f - 1].gain))
-                fill_gains(job, filters[f].gain, group.column, group.first + i, gains);
-            ins_expect_nothing(&worker->ahead);
             if (next.column < grid->columns)
-                expect_share(grid, &filters[last ? 0 : f + 1], next, i, group.count, &worker->ahead);
-            filter_strip(job, f, strip_offset(grid, group.column, group.first + i), gains, worker);
+                expect_share(grid, &filters[next_f], next, i, group.count, &worker->ahead);
+            if (next.column < grid->columns && job->tables[next_f] && i < next.count)
+                ins_expect(&worker->ahead,
+                           job->tables[next_f] + table_offset(job, next.column, next.first + i),
+                           (size_t)job->distinct * grid->lanes * sizeof(float));
+            ins_fetch_during(&worker->ahead, slots);
+            filter_strip(job, f, strip_offset(grid, group.column, group.first + i),
+                         gains_of(job, f, group, i, worker), worker);
         }
     }
 }
@@ -162,57 +227,50 @@ void ins_filter_job_run(const ins_filter_job *job)
 /* ---- Set-up ---- */
 
 /* Gains are even in k, so half of them serve: bin k pairs with length - k, or with mirrors length - 1 - k. */
-static void find_distinct_theta2(ins_filter_job *job)
+static void pair_bins(ins_filter_job *job)
 {
-    const float *theta2 = job->stage->theta2[2];
-    const int length = job->stage->length;
-    for (int k = 0; k < length; k++) {
-        const int opposite = length - k - (job->stage->unmirror != NULL);
-        if (opposite < k && theta2[opposite] == theta2[k]) {
-            job->which[k] = job->which[opposite];
-        } else {
-            job->which[k] = job->distinct;
-            job->theta2[job->distinct++] = theta2[k];
-        }
-    }
+    const int length = job->stage->length, sum = length - (job->stage->unmirror != NULL);
+    job->distinct = sum / 2 + 1;
+    for (int k = 0; k < length; k++)
+        job->which[job->transforms->forward.places[k]] = (int)ins_min(k, sum - k);
 }
 
 /* Leaves *product NULL if both are. */
-static bool multiply(const ins_complex *a, const ins_complex *b, int length, ins_complex **product)
+static bool combine(const ins_filter_job *job, const ins_complex *a, const ins_complex *b,
+                    ins_complex **product)
 {
+    const ins_transform *forward = &job->transforms->forward;
     if (!a && !b)
         return true;
-    *product = malloc((size_t)length * sizeof **product);
-    for (int k = 0; *product && k < length; k++)
-        (*product)[k] = a && b ? ins_product(a[k], b[k]) : a ? a[k] : b[k];
+    *product = calloc((size_t)forward->work_points, sizeof **product);
+    for (int k = 0; *product && k < job->stage->length; k++)
+        (*product)[forward->places[k]] = a && b ? ins_product(a[k], b[k]) : a ? a[k] : b[k];
     return *product != NULL;
 }
 
-ins_status ins_filter_job_init(ins_filter_job *job, const ins_device *device, const ins_filter_stage *stage,
+ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const ins_filter_stage *stage,
                                ins_error *err)
 {
     job->device = device;
     job->stage = stage;
-    job->transforms = stage->unmirror ? &device->mirrored : device->grid.flat ? &device->y : &device->z;
-    job->theta2 = malloc((size_t)stage->length * sizeof *job->theta2);
-    job->which = malloc((size_t)stage->length * sizeof *job->which);
-    bool room = job->theta2 && job->which;
+    job->transforms = stage->unmirror ? &device->mirrored : &device->last;
+    job->which = calloc((size_t)job->transforms->forward.work_points, sizeof *job->which);
+    bool room = job->which;
+    if (room)
+        pair_bins(job);
     for (int f = 0; room && f < stage->filter_count; f++) {
         const ins_filter *filter = &stage->filter[f];
+        job->tables[f] = table_of(job, device, filter->gain);
         for (int path = 0; room && path < filter->input_count * filter->output_count; path++)
-            room = multiply(filter->input[path % filter->input_count].multiplier,
-                            filter->output[path % filter->output_count].multiplier, stage->length,
-                            &job->multipliers[f][path]);
+            room =
+                combine(job, filter->input[path % filter->input_count].multiplier,
+                        filter->output[path % filter->output_count].multiplier, &job->multipliers[f][path]);
     }
-    if (!room)
-        return ins_fail(err, INS_ENOMEM, "no memory for the tables of a stage");
-    find_distinct_theta2(job);
-    return INS_OK;
+    return room ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory for the tables of a stage");
 }
 
 void ins_filter_job_free(ins_filter_job *job)
 {
-    free(job->theta2);
     free(job->which);
     for (int f = 0; f < INS_COUNT(job->multipliers); f++) {
         free(job->multipliers[f][0]);

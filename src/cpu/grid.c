@@ -5,6 +5,9 @@
 /* The most points of a sheet with several planes: three such sheets fit a cache of 512 KiB. */
 enum { MOST_SHEET_POINTS = 40000 };
 
+/* Two groups of strips are in the cache at a time. */
+enum { GROUP_POINTS = 2048, LEAST_GROUP = 8, MOST_GROUP = 32 };
+
 /* The fewest planes that leave little of their last band empty. */
 static int planes_in_sheet(const ins_cpu_grid *grid)
 {
@@ -39,6 +42,7 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes)
     grid.nyquist_strips = grid.packed ? (int)ins_divide_up(grid.ny, (int64_t)lanes * grid.columns) : 0;
     grid.strips = grid.flat ? 1 : grid.ny + grid.nyquist_strips;
 
+    grid.group = (int)ins_min(grid.strips, ins_min(MOST_GROUP, ins_max(LEAST_GROUP, GROUP_POINTS / grid.nz)));
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
     grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);

@@ -56,7 +56,7 @@ typedef struct {
 /* out[k] <- gains[which[k]] * multiplier[k] * in[k], plus what `out` held if `adds`. */
 typedef struct {
     int count;
-    const float *gains; /* vectors; NULL only with a multiplier and without `adds` */
+    const float *gains; /* vectors */
     const int *which;
     const ins_complex *multiplier; /* may be NULL */
     bool adds;
@@ -78,6 +78,8 @@ typedef struct {
     /* Vector i of `gains` <- the gain at theta^2 = across[lane] + along[i]. */
     void (*gains)(ins_gain gain, const float *across, const float *along, int count, float *gains);
     void (*weigh)(const ins_weighing *weighing, const float *in, float *out);
+    /* out[i] <- factors[i] * in[i * step], in points */
+    void (*multiply)(const float *in, int step, const ins_complex *factors, int count, float *out);
     unsigned (*peak)(const float *values, int64_t count);
 } ins_kernels;
 

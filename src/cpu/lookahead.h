@@ -1,22 +1,34 @@
-/* Memory that will be needed soon. Butterflies leave the memory bus idle, so they fetch it as they go. */
+/* Memory that will be needed soon. Butterflies leave the memory bus idle, so they fetch it as they go.
+ *
+ * They do so evenly: a burst would stall the core until memory caught up, and then leave the bus idle. Each
+ * butterfly has a fixed number of slots, each slot fetches the granule at a cursor, and the cursor moves by
+ * the fraction of a granule that uses up the list in the slots to come. Fetching twice costs little. */
 #ifndef INS_CPU_LOOKAHEAD_H
 #define INS_CPU_LOOKAHEAD_H
 
 #include <stddef.h>
+#include <stdint.h>
 
-enum { INS_CACHE_LINE = 64, INS_GRANULE = 4 * INS_CACHE_LINE, INS_MOST_GRANULES = 512 };
+enum {
+    INS_CACHE_LINE = 64,
+    INS_GRANULE = 4 * INS_CACHE_LINE,
+    INS_MOST_GRANULES = 512, /* more would not stay in the cache */
+    INS_CURSOR_SHIFT = 23    /* so that a cursor of 32 bits cannot leave the list */
+};
 
 typedef struct {
-    int fetched, count;
+    uint32_t cursor, pace;
+    int count;
     const char *granules[INS_MOST_GRANULES];
 } ins_lookahead;
 
-static inline void ins_expect_nothing(ins_lookahead *ahead)
+/* For half as many bytes as a butterfly reads, which is more than memory delivers in its time. */
+static inline __attribute__((always_inline)) int ins_fetch_slots(int radix, int lanes)
 {
-    ahead->fetched = ahead->count = 0;
+    return (radix * lanes * 2 * (int)sizeof(float) + 3 * INS_GRANULE / 2) / (2 * INS_GRANULE);
 }
 
-/* Accepts NULL for `memory`. What exceeds the list would not stay in the cache anyway. */
+/* Adds to the list. Accepts NULL for `memory`. */
 static inline void ins_expect(ins_lookahead *ahead, const void *memory, size_t bytes)
 {
     int count = ahead->count;
@@ -25,11 +37,21 @@ static inline void ins_expect(ins_lookahead *ahead, const void *memory, size_t b
     ahead->count = count;
 }
 
-static inline __attribute__((always_inline)) void ins_fetch_granule(ins_lookahead *ahead)
+/* Spreads the list over the next `slots` slots. What is added after this starts a new list. */
+static inline void ins_fetch_during(ins_lookahead *ahead, int slots)
 {
-    if (ahead->fetched == ahead->count)
-        return;
-    const char *granule = ahead->granules[ahead->fetched++];
+    const float pace = ahead->count < slots ? (float)ahead->count / (float)slots : 1;
+    if (!ahead->count)
+        ahead->granules[0] = (const char *)ahead;
+    ahead->pace = (uint32_t)(pace * (1 << INS_CURSOR_SHIFT));
+    ahead->cursor = 0;
+    ahead->count = 0;
+}
+
+static inline __attribute__((always_inline)) void ins_fetch_granule(const ins_lookahead *ahead,
+                                                                    uint32_t cursor)
+{
+    const char *granule = ahead->granules[cursor >> INS_CURSOR_SHIFT];
 #pragma GCC unroll 4
     for (int at = 0; at < INS_GRANULE; at += INS_CACHE_LINE)
         __builtin_prefetch(granule + at, 0, 2);

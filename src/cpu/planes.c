@@ -33,12 +33,27 @@ static float *scratch_column(const sheet_task *task, int line, int column)
 
 /* ---- What to fetch meanwhile ---- */
 
-static void expect_column(const ins_cpu_grid *grid, const void *spectrum, int sheet, int column,
-                          ins_lookahead *ahead)
+/* The task after this one, if sheets or, in 2D, bands are taken in order. */
+static sheet_task following(sheet_task task, int *band)
 {
-    if (sheet < grid->sheets)
-        ins_expect(ahead, (const float *)spectrum + spectrum_offset(grid, sheet, column),
-                   (size_t)(planes_of(grid, sheet) * grid->plane_floats) * sizeof(float));
+    if (++task.set == task.job->sets + task.job->set_count) {
+        task.set = task.job->sets;
+        *(task.job->device->grid.flat ? band : &task.sheet) += 1;
+    }
+    return task;
+}
+
+/* Share `share` of `shares` of a sheet of a spectrum, which may be NULL. */
+static void expect_sheet(const ins_cpu_grid *grid, const void *spectrum, int sheet, int share, int shares,
+                         ins_lookahead *ahead)
+{
+    if (!spectrum || sheet == grid->sheets)
+        return;
+    const int parts = shares / grid->columns;
+    const int64_t floats = planes_of(grid, sheet) * grid->plane_floats / parts;
+    ins_expect(ahead,
+               (const float *)spectrum + spectrum_offset(grid, sheet, share / parts) + share % parts * floats,
+               (size_t)floats * sizeof(float));
 }
 
 static void expect_field(const ins_row_physics *physics, const float *field, ins_index band, int band_rows,
@@ -48,7 +63,7 @@ static void expect_field(const ins_row_physics *physics, const float *field, ins
     ins_expect(ahead, field ? field + band * floats : NULL, floats * sizeof(float));
 }
 
-/* What the physics will read in `band`, which follows the one in hand. */
+/* What the physics will read in a band. */
 static void expect_band(const sheet_task *task, ins_index band, ins_lookahead *ahead)
 {
     const ins_plane_stage *stage = task->job->stage;
@@ -80,6 +95,18 @@ static void expect_band(const sheet_task *task, ins_index band, ins_lookahead *a
         ins_expect(ahead, physics->split_x + band * split_floats, split_floats * sizeof(float));
     expect_field(physics, data->split[0], 0, rows, ahead);
     expect_field(physics, data->split[1], 0, rows, ahead);
+}
+
+static void expect_next_band(const sheet_task *task, int band, ins_lookahead *ahead)
+{
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    sheet_task next = *task;
+    if (grid->flat || ++band == grid->sheet_bands) {
+        band = grid->flat ? band : 0;
+        next = following(next, &band);
+    }
+    if (next.sheet < grid->sheets && band < grid->sheet_bands)
+        expect_band(&next, (ins_index)next.sheet * grid->sheet_bands + band, ahead);
 }
 
 /* ---- The packed Nyquist bin ----
@@ -227,9 +254,9 @@ static void advance_band(const sheet_task *task, int band, ins_worker *worker)
     ins_band_update update = {
         stage, number, task->step, 0, {lines[0], lines[1], lines[2]}, merge_divergence(task, band, number)};
 
-    ins_expect_nothing(&worker->ahead);
-    if (number + 1 < (ins_index)grid->sheets * grid->sheet_bands)
-        expect_band(task, number + 1, &worker->ahead);
+    expect_next_band(task, band, &worker->ahead);
+    ins_fetch_during(&worker->ahead, (set->inputs - update.merged) * device->x.inverse.fetch_slots +
+                                         set->outputs * device->x.forward.fetch_slots);
     for (int i = 0, input = set->first_input; i < set->inputs - update.merged; i++, input++) {
         const ins_band_spectra spectra = band_spectra(task, i, stage->input[input].spectrum, band);
         device->kernels->gather(&spectra, lines[i]);
@@ -249,44 +276,44 @@ static void advance_band(const sheet_task *task, int band, ins_worker *worker)
 
 /* ---- A sheet by one thread ---- */
 
-/* The spectrum and sheet that Y- reads after line `line` of the task, or NULL. */
-static const void *next_input(const sheet_task *task, int line, int *sheet)
+static const void *input_of(const sheet_task *task, int line)
 {
-    const ins_plane_job *job = task->job;
-    const bool last_set = task->set == job->sets + job->set_count - 1;
-    const bool in_set = line + 1 < task->set->inputs;
-    const ins_line_set *set = in_set ? task->set : last_set ? job->sets : task->set + 1;
-    *sheet = task->sheet + (!in_set && last_set);
-    return set->inputs ? job->stage->input[set->first_input + (in_set ? line + 1 : 0)].spectrum : NULL;
+    return line < task->set->inputs ? task->job->stage->input[task->set->first_input + line].spectrum : NULL;
 }
 
+/* The task's first output, unless it is in the cache for having been an input. */
+static const void *unread_output(const sheet_task *task)
+{
+    const void *output = task->set->outputs ? task->job->stage->output[task->set->first_output] : NULL;
+    return output == input_of(task, 0) ? NULL : output;
+}
+
+/* A pass along y fetches what the next one reads. The passes left over share the next task's first input. */
 static void advance_set(const sheet_task *task, ins_worker *worker)
 {
-    const ins_cpu_grid *grid = &task->job->device->grid;
-    const ins_line_set *set = task->set;
-    ins_lookahead *ahead = &worker->ahead;
-    int sheet;
-    for (int line = 0; line < set->inputs; line++)
-        for (int column = 0; column < grid->columns; column++) {
-            ins_expect_nothing(ahead);
-            if (line + 1 < set->inputs) {
-                const void *next = next_input(task, line, &sheet);
-                expect_column(grid, next, sheet, column, ahead);
-            } else if (set->outputs) {
-                expect_column(grid, task->job->stage->output[set->first_output], task->sheet, column, ahead);
-            }
-            invert_column(task, line, column, worker);
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    const int inputs = task->set->inputs, outputs = task->set->outputs, columns = grid->columns;
+    const sheet_task next = following(*task, NULL);
+    const void *output = unread_output(task);
+    const int busy = inputs ? inputs - !output : 0, left_over = inputs + outputs - busy;
+    for (int pass = 0; pass < inputs + outputs || pass == inputs; pass++) {
+        for (int band = 0; pass == inputs && band < grid->sheet_bands; band++)
+            advance_band(task, band, worker);
+        for (int column = 0; pass < inputs + outputs && column < columns; column++) {
+            if (pass < busy)
+                expect_sheet(grid, pass + 1 < inputs ? input_of(task, pass + 1) : output, task->sheet, column,
+                             columns, &worker->ahead);
+            else
+                expect_sheet(grid, input_of(&next, 0), next.sheet, (pass - busy) * columns + column,
+                             left_over * columns, &worker->ahead);
+            ins_fetch_during(&worker->ahead, planes_of(grid, task->sheet) * device->y.forward.fetch_slots);
+            if (pass < inputs)
+                invert_column(task, pass, column, worker);
+            else
+                forward_column(task, pass - inputs, column, worker);
         }
-    for (int band = 0; band < grid->sheet_bands; band++)
-        advance_band(task, band, worker);
-    const void *next = next_input(task, set->inputs, &sheet);
-    for (int line = 0; line < set->outputs; line++)
-        for (int column = 0; column < grid->columns; column++) {
-            ins_expect_nothing(ahead);
-            if (next && line == set->outputs - 1)
-                expect_column(grid, next, sheet, column, ahead);
-            forward_column(task, line, column, worker);
-        }
+    }
 }
 
 static void advance_sheet(const void *context, int64_t sheet, ins_worker *worker)
@@ -319,6 +346,7 @@ static void invert_shared(const void *context, int64_t item, ins_worker *worker)
 {
     const int columns = ((const sheet_task *)context)->job->device->grid.columns;
     const sheet_task task = shared_task(context, item, columns);
+    ins_fetch_during(&worker->ahead, 1);
     for (int line = 0; line < task.set->inputs; line++)
         invert_column(&task, line, (int)(item % columns), worker);
 }
@@ -334,6 +362,7 @@ static void forward_shared(const void *context, int64_t item, ins_worker *worker
 {
     const int columns = ((const sheet_task *)context)->job->device->grid.columns;
     const sheet_task task = shared_task(context, item, columns);
+    ins_fetch_during(&worker->ahead, 1);
     for (int line = 0; line < task.set->outputs; line++)
         forward_column(&task, line, (int)(item % columns), worker);
 }

@@ -15,6 +15,7 @@ static const ins_line_costs costs = {.largest_radix = INS_LARGEST_UNROLLED,
 typedef struct {
     ins_transform *transform;
     const ins_kernels *kernels;
+    ins_transform_shape shape;
     ins_line line;
     int *places; /* of each element of the line, followed by as many spare numbers twice over */
 } builder;
@@ -41,18 +42,28 @@ static ins_pass *add_pass(builder *b, int radix, int points, bool weighted)
                        .to = calloc((size_t)points, sizeof *pass->to),
                        .factors = weighted ? calloc((size_t)points, sizeof *pass->factors) : NULL,
                        .roots = looped ? looped_roots(radix) : NULL};
+    const int fetches = looped ? radix / 2 / INS_LOOPED_BINS + 1 : 1;
+    b->transform->fetch_slots +=
+        points / radix * fetches * ins_fetch_slots(looped ? 2 * INS_LOOPED_BINS : radix, b->kernels->lanes);
     return pass->from && pass->to && (pass->factors || !weighted) && (pass->roots || !looped) ? pass : NULL;
 }
 
-/* Notes butterfly k of a block. The very first pass moves its points into the work array, leaving gaps that
- * spread the next pass over the cache's sets. The others work in place. */
+/* Between the results of the first pass's butterflies. In a long line, gaps spread the next pass over the
+ * cache's sets. */
+static int first_spacing(const builder *b)
+{
+    return b->transform->passes[0].radix | (b->line.padded > 128);
+}
+
+/* Notes butterfly k of a block. The very first pass moves its points into the work array, and the others work
+ * in place. */
 static void add_butterfly(builder *b, ins_pass *pass, int *places, int k, int block)
 {
     const int radix = pass->radix, first = pass->count * radix;
     for (int j = 0; j < radix; j++) {
         pass->from[first + j] = (uint32_t)places[j];
         if (pass == b->transform->passes)
-            places[j] = pass->count * (radix | 1) + j;
+            places[j] = b->shape.places ? b->shape.places[places[j]] : pass->count * first_spacing(b) + j;
         pass->to[first + j] = (uint32_t)places[j];
         if (pass->factors)
             pass->factors[first + j] = ins_root_of_unity((int64_t)j * k, block);
@@ -128,19 +139,23 @@ static bool add_convolution(builder *b, const ins_complex *tables)
         return false;
     for (int i = 0; i < padded; i++)
         second->factors[i] = kernel[ins_line_position(&b->line, bins[second->from[i]])];
-    for (last->count = 0; last->count < length; last->count++) {
-        const int bin = last->count, place = b->places[(padded - bin) % padded];
-        last->from[bin] = last->to[bin] = (uint32_t)place;
+    for (int bin = 1; 2 * bin < padded; bin++) {
+        const int place = b->places[bin];
+        b->places[bin] = b->places[padded - bin];
+        b->places[padded - bin] = place;
+    }
+    for (int bin = 0; bin < length; bin++) {
+        last->from[bin] = last->to[bin] = (uint32_t)b->places[bin];
         last->factors[bin] = chirp[bin];
     }
-    for (int bin = 0; bin < length; bin++)
-        b->places[bin] = (int)last->to[bin];
+    last->count = length;
     return true;
 }
 
 /* Points the two ends at the caller's arrays, and turns places into offsets. */
-static void connect(builder *b, ins_transform_shape shape)
+static void connect(builder *b)
 {
+    const ins_transform_shape shape = b->shape;
     ins_transform *transform = b->transform;
     const int *bins = elements_by_place(b, shape.length);
     for (int p = 0; p < transform->pass_count; p++) {
@@ -149,9 +164,9 @@ static void connect(builder *b, ins_transform_shape shape)
             int64_t from = pass->from[i], to = pass->to[i];
             if (p == 0) {
                 transform->sources[i] = (int)from;
-                from *= shape.in_stride;
+                from = shape.places ? shape.places[from] : from * shape.in_stride;
             }
-            if (p == transform->pass_count - 1)
+            if (p == transform->pass_count - 1 && shape.out_stride)
                 to = (shape.inverse ? (shape.length - bins[to]) % shape.length : bins[to]) * shape.out_stride;
             pass->from[i] = (uint32_t)(from * b->kernels->lanes);
             pass->to[i] = (uint32_t)(to * b->kernels->lanes);
@@ -159,7 +174,7 @@ static void connect(builder *b, ins_transform_shape shape)
     }
 }
 
-static bool build(builder *b, ins_transform_shape shape, ins_complex *tables)
+static bool build(builder *b, ins_complex *tables)
 {
     const bool convolves = b->line.padded > b->line.length;
     for (int i = 0; i < b->line.padded; i++)
@@ -168,8 +183,8 @@ static bool build(builder *b, ins_transform_shape shape, ins_complex *tables)
         return false;
     if (convolves && (ins_line_fill_tables(&b->line, tables, NULL) != INS_OK || !add_convolution(b, tables)))
         return false;
-    connect(b, shape);
-    b->transform->work_points = b->transform->passes[0].count * (b->transform->passes[0].radix | 1);
+    connect(b);
+    b->transform->work_points = b->transform->passes[0].count * first_spacing(b);
     return true;
 }
 
@@ -180,12 +195,11 @@ ins_status ins_transform_init(ins_transform *transform, const ins_kernels *kerne
     if ((shape.length - 1) * stride * kernels->lanes > UINT32_MAX)
         return ins_fail(err, INS_EINPUT, "the grid is too large for %s; set INSONIFY_SIMD to a narrower set",
                         kernels->name);
-    builder b = {transform, kernels, ins_plan_line(shape.length, &costs), NULL};
-    b.places = calloc(5 * (size_t)b.line.padded, sizeof *b.places);
+    builder b = {transform, kernels, shape, ins_plan_line(shape.length, &costs), NULL};
+    b.places = transform->places = calloc(5 * (size_t)b.line.padded, sizeof *b.places);
     transform->sources = calloc((size_t)b.line.padded, sizeof *transform->sources);
     ins_complex *tables = calloc((size_t)ins_line_table_size(&b.line) + 1, sizeof *tables);
-    const bool built = b.places && transform->sources && tables && build(&b, shape, tables);
-    free(b.places);
+    const bool built = b.places && transform->sources && tables && build(&b, tables);
     free(tables);
     return built ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory for a transform of %d points", shape.length);
 }
@@ -199,6 +213,7 @@ void ins_transform_free(ins_transform *transform)
         free(transform->passes[p].roots);
     }
     free(transform->sources);
+    free(transform->places);
     *transform = (ins_transform){0};
 }
 

@@ -8,15 +8,19 @@
 typedef struct {
     int length;
     bool inverse;
-    int64_t in_stride, out_stride; /* in points */
+    int64_t in_stride,
+        out_stride;    /* in points; an out_stride of 0 leaves the result in `work`, out of order */
+    const int *places; /* those of such a transform of this length, to start from its result */
 } ins_transform_shape;
 
 /* The first pass reads the input, the last writes the output, and between them the line is in `work`. */
 typedef struct {
     int work_points;
+    int fetch_slots; /* see lookahead.h */
     int pass_count;
     ins_pass passes[2 * INS_MAX_LEVELS + 1];
     int *sources; /* the element of the line behind each input of the first pass */
+    int *places;  /* in `work`, of each bin of a forward transform */
 } ins_transform;
 
 /* `transform` starts zeroed, and needs ins_transform_free even after a failure. */
@@ -28,7 +32,7 @@ void ins_transform_free(ins_transform *transform);
  * it. NULL if there is no memory. */
 ins_complex *ins_transform_weights(const ins_transform *transform, const ins_complex *multiplier);
 
-/* `weights` may be NULL, and `out` may be `in`. */
+/* `weights` may be NULL, and `out` may be `in`. An end that lies in `work` is given as `work`. */
 static inline void ins_transform_run(const ins_transform *transform, const ins_complex *weights,
                                      const float *in, float *out, float *work, ins_lookahead *ahead)
 {

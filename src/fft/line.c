@@ -46,7 +46,8 @@ static float level_cost(int radix, int block, const ins_line_costs *costs)
     const bool twiddled = costs->prime_factor ? !ins_coprime(radix, block / radix) : radix < block;
     const int twiddles = twiddled ? TWIDDLE_OPERATIONS * (radix - 1) : 0;
     const int arithmetic = (radix <= INS_MAX_RADIX ? operations[radix] : radix * (radix + 2)) + twiddles;
-    return costs->level_cost + (float)(arithmetic + 2) / (float)radix + 0.1f * (float)radix;
+    const float crowding = (radix == costs->extra_radix ? 0.26f : 0.1f) * (float)radix;
+    return costs->level_cost + (float)(arithmetic + 2) / (float)radix + crowding;
 }
 
 static bool is_better(const candidate *a, const candidate *b, int fewest_levels)

@@ -26,12 +26,12 @@ INS_INLINE void store(float *out, size_t place, ins_real re, ins_real im)
     ((ins_point *)(out + 2 * place))->im = im;
 }
 
-/* Half as many bytes as the butterfly reads: about what memory delivers in its time. */
-INS_INLINE void fetch_ahead(ins_lookahead *ahead, int radix)
+INS_INLINE uint32_t fetch_ahead(const ins_lookahead *ahead, uint32_t cursor, int radix)
 {
     INS_UNROLL
-    for (int i = 0; i < (radix * (int)sizeof(ins_point) + 3 * INS_GRANULE / 2) / (2 * INS_GRANULE); i++)
-        ins_fetch_granule(ahead);
+    for (int slot = 0; slot < ins_fetch_slots(radix, INS_LANES); slot++, cursor += ahead->pace)
+        ins_fetch_granule(ahead, cursor);
+    return cursor;
 }
 
 /* ---- Small radices, unrolled ---- */
@@ -49,15 +49,17 @@ INS_INLINE void fetch_ahead(ins_lookahead *ahead, int radix)
                           ins_lookahead *ahead)                                                              \
     {                                                                                                        \
         const uint32_t *from = pass->from, *to = pass->to, *end = from + (R)*pass->count;                    \
+        uint32_t cursor = ahead->cursor;                                                                     \
         if (factors)                                                                                         \
             for (; from < end; from += (R), to += (R), factors += (R)) {                                     \
-                fetch_ahead(ahead, R);                                                                       \
+                cursor = fetch_ahead(ahead, cursor, R);                                                      \
                 INS_DFT##R(LOAD_WEIGHTED, STORE)                                                             \
             }                                                                                                \
         for (; from < end; from += (R), to += (R)) {                                                         \
-            fetch_ahead(ahead, R);                                                                           \
+            cursor = fetch_ahead(ahead, cursor, R);                                                          \
             INS_DFT##R(LOAD_PLAIN, STORE)                                                                    \
         }                                                                                                    \
+        ahead->cursor = cursor;                                                                              \
     }
 
 #define EACH_UNROLLED(X)                                                                                     \
@@ -115,7 +117,7 @@ static void looped_prime(const ins_pass *pass, const ins_complex *factors, const
         }
         for (int block = 0; block <= half; block += INS_LOOPED_BINS) {
             pair sums[INS_LOOPED_BINS];
-            fetch_ahead(ahead, 4 * INS_LOOPED_BINS);
+            ahead->cursor = fetch_ahead(ahead, ahead->cursor, 2 * INS_LOOPED_BINS);
             sum_bins(&first, pairs, half, pass->roots + block * half, sums);
             INS_UNROLL
             for (int k = 0; k < INS_LOOPED_BINS; k++) {

@@ -61,11 +61,11 @@ void INS_IN_SET(ins_gains)(ins_gain gain, const float *across, const float *alon
         fill_gains(gain, lanes, along, count, (ins_real *)gains);
 }
 
-INS_INLINE void weigh(ins_weighing w, bool gained, bool multiplied, bool adds, const ins_point *in,
-                      ins_point *out)
+INS_INLINE void weigh(ins_weighing w, bool multiplied, bool adds, const ins_point *in, ins_point *out)
 {
+#pragma GCC unroll 2
     for (int k = 0; k < w.count; k++) {
-        const ins_real gain = gained ? ((const ins_real *)w.gains)[w.which[k]] : ins_all(1);
+        const ins_real gain = ((const ins_real *)w.gains)[w.which[k]];
         const ins_point x = multiplied ? ins_times(in[k], w.multiplier[k]) : (ins_point){in[k].re, in[k].im};
         if (adds)
             ins_put(out + k, out[k].re + gain * x.re, out[k].im + gain * x.im);
@@ -77,14 +77,20 @@ INS_INLINE void weigh(ins_weighing w, bool gained, bool multiplied, bool adds, c
 void INS_IN_SET(ins_weigh)(const ins_weighing *weighing, const float *in, float *out)
 {
     const ins_point *from = (const ins_point *)in;
-    if (!weighing->gains)
-        weigh(*weighing, false, true, false, from, (ins_point *)out);
-    else if (weighing->adds)
-        weigh(*weighing, true, weighing->multiplier, true, from, (ins_point *)out);
+    if (weighing->adds)
+        weigh(*weighing, weighing->multiplier, true, from, (ins_point *)out);
     else if (weighing->multiplier)
-        weigh(*weighing, true, true, false, from, (ins_point *)out);
+        weigh(*weighing, true, false, from, (ins_point *)out);
     else
-        weigh(*weighing, true, false, false, from, (ins_point *)out);
+        weigh(*weighing, false, false, from, (ins_point *)out);
+}
+
+void INS_IN_SET(ins_multiply)(const float *in, int step, const ins_complex *factors, int count, float *out)
+{
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const ins_point product = ins_times(((const ins_point *)in)[i * step], factors[i]);
+        ins_put((ins_point *)out + i, product.re, product.im);
+    }
 }
 
 unsigned INS_IN_SET(ins_peak)(const float *values, int64_t count)

@@ -11,5 +11,6 @@ const ins_kernels INS_IN_SET(ins_kernels) = {
     .update = INS_IN_SET(ins_update),
     .gains = INS_IN_SET(ins_gains),
     .weigh = INS_IN_SET(ins_weigh),
+    .multiply = INS_IN_SET(ins_multiply),
     .peak = INS_IN_SET(ins_peak),
 };

@@ -49,6 +49,7 @@ bool INS_IN_SET(ins_may_merge)(const ins_plane_stage *stage, ins_index band);
 void INS_IN_SET(ins_update)(const ins_band_update *update);
 void INS_IN_SET(ins_gains)(ins_gain gain, const float *across, const float *along, int count, float *gains);
 void INS_IN_SET(ins_weigh)(const ins_weighing *weighing, const float *in, float *out);
+void INS_IN_SET(ins_multiply)(const float *in, int step, const ins_complex *factors, int count, float *out);
 unsigned INS_IN_SET(ins_peak)(const float *values, int64_t count);
 
 #endif
