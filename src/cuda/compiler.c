@@ -6,6 +6,7 @@
 #include "cuda/nvrtc_search.h"
 #include "os/thread.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct ins_compiler {
     ins_path cache_in_use;
     ins_nvrtc nvrtc; /* not loaded until it is needed */
     bool has_compiled;
+    atomic_bool is_closing; /* so work that has not begun is dropped */
     ins_semaphore *free_cores;
     ins_compilation *compilations;
 };
@@ -56,6 +58,7 @@ void ins_compiler_close(ins_compiler *compiler)
 {
     if (!compiler)
         return;
+    compiler->is_closing = true;
     for (ins_compilation *job = compiler->compilations, *next; job; job = next) {
         next = job->next;
         ins_thread_join(job->thread);
@@ -73,8 +76,9 @@ static void compile(void *context)
     ins_compilation *job = context;
     const ins_compiler *compiler = job->compiler;
     ins_semaphore_take(compiler->free_cores);
-    job->status =
-        ins_nvrtc_compile(&compiler->nvrtc, compiler->target.sm, job->source, &job->image, &job->error);
+    job->status = compiler->is_closing ? INS_EDEVICE
+                                       : ins_nvrtc_compile(&compiler->nvrtc, compiler->target.sm, job->source,
+                                                           &job->image, &job->error);
     ins_semaphore_give(compiler->free_cores);
     job->is_cached = job->status == INS_OK && ins_cache_store(&compiler->cache, job->key, &job->image);
 }

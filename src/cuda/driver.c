@@ -94,6 +94,11 @@ static ins_status explain_start(ins_cuda_driver *cu, cu_result result, ins_error
         return ins_fail(err, INS_EDEVICE,
                         "the NVIDIA driver could not reserve memory or address space. Lift any limit on "
                         "virtual memory with 'ulimit -v unlimited'");
+    case CU_NOT_INITIALIZED:
+        return ins_fail(
+            err, INS_EDEVICE,
+            "the NVIDIA driver refuses to start, as it does in a process forked from one that has used CUDA. "
+            "Start workers by 'spawn', not 'fork'; otherwise check that 'nvidia-smi' works");
     case CU_OPERATING_SYSTEM:
     case CU_UNKNOWN:
         return ins_fail(

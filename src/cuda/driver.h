@@ -27,6 +27,7 @@ enum {
 
 enum {
     CU_OUT_OF_MEMORY = 2,
+    CU_NOT_INITIALIZED = 3,
     CU_STUB_LIBRARY = 34,
     CU_DEVICE_UNAVAILABLE = 46,
     CU_NO_DEVICE = 100,

@@ -97,19 +97,31 @@ static ins_status take(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_
     return result ? explain_refusal(gpu, result, err) : INS_OK;
 }
 
-static ins_status take_first_usable(const ins_cuda_driver *cu, ins_gpu *gpu, ins_error *err)
+/* The first that has most of its memory free, or else the one with the most free. */
+static ins_status take_least_busy(const ins_cuda_driver *cu, ins_gpu *gpu, ins_error *err)
 {
     enum { MOST_EXPLAINED = 4 };
-    ins_error reasons;
+    ins_error reasons, why;
     ins_explain(&reasons, "none of the %d GPUs can be used", cu->device_count);
+    int roomiest = -1;
+    size_t most_free = 0;
     for (int number = 0; number < cu->device_count; number++) {
-        ins_error why;
-        if (take(cu, number, gpu, &why) == INS_OK)
+        if (take(cu, number, gpu, &why) != INS_OK) {
+            if (number < MOST_EXPLAINED)
+                ins_explain(&reasons, "%s. %s", reasons.message, why.message);
+            continue;
+        }
+        size_t free_bytes = 0, total_bytes = 0;
+        cu->memory_info(&free_bytes, &total_bytes);
+        if (free_bytes > total_bytes / 2)
             return INS_OK;
-        if (number < MOST_EXPLAINED)
-            ins_explain(&reasons, "%s. %s", reasons.message, why.message);
+        if (roomiest < 0 || free_bytes > most_free) {
+            roomiest = number;
+            most_free = free_bytes;
+        }
+        cu->release_context(gpu->device);
     }
-    return ins_fail(err, INS_EDEVICE, "%s", reasons.message);
+    return roomiest < 0 ? ins_fail(err, INS_EDEVICE, "%s", reasons.message) : take(cu, roomiest, gpu, err);
 }
 
 static ins_status choose(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_error *err)
@@ -120,7 +132,7 @@ static ins_status choose(const ins_cuda_driver *cu, int number, ins_gpu *gpu, in
                         count, count == 1 ? "is" : "are",
                         getenv("CUDA_VISIBLE_DEVICES") ? " in the order of CUDA_VISIBLE_DEVICES" : "");
     if (number < 0 && count > 1)
-        return take_first_usable(cu, gpu, err);
+        return take_least_busy(cu, gpu, err);
     return take(cu, number < 0 ? 0 : number, gpu, err);
 }
 

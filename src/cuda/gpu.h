@@ -23,7 +23,7 @@ typedef struct {
 /* Describes GPU `number` without taking it, so `context` is NULL and there is nothing to close. */
 ins_status ins_gpu_describe(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_error *err);
 
-/* Opens GPU `number`, or with -1 the first that is usable. */
+/* Opens GPU `number`, or with -1 the first that is usable and not busy. */
 ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err);
 void ins_gpu_close(ins_gpu *gpu); /* accepts a zeroed one */
 

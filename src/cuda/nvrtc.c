@@ -33,11 +33,15 @@ static ins_status load_builtins(ins_nvrtc *nvrtc, ins_error *err)
 {
     ins_path name, beside = nvrtc->path;
     ins_nvidia_builtins_name(INS_CUDA_VERSION_PARTS(nvrtc->version), &name);
-    if (ins_path_to_parent(&beside) && ins_path_format(&beside, "%s/%s", beside.text, name.text))
-        nvrtc->builtins = ins_library_open(beside.text, NULL);
-    if (!nvrtc->builtins)
-        nvrtc->builtins = ins_library_open(name.text, NULL);
-    return nvrtc->builtins ? INS_OK : ins_fail(err, INS_EDEVICE, "needs %s beside it", name.text);
+    const bool is_beside = ins_path_to_parent(&beside) &&
+                           ins_path_format(&beside, "%s/%s", beside.text, name.text) &&
+                           ins_path_locate(beside.text, &beside);
+    ins_error why;
+    nvrtc->builtins = ins_library_open(is_beside ? beside.text : name.text, &why);
+    if (nvrtc->builtins)
+        return INS_OK;
+    return is_beside ? ins_fail(err, INS_EDEVICE, "cannot load its %s (%s)", name.text, why.message)
+                     : ins_fail(err, INS_EDEVICE, "needs %s beside it", name.text);
 }
 
 static ins_status examine(ins_nvrtc *nvrtc, ins_error *err)

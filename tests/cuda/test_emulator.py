@@ -4,7 +4,6 @@ import pytest
 
 from tests.cuda.harness import DRIVER, EMULATOR, fail, kernel, succeed
 
-
 RIGHT = kernel("ins_shared[i].x = i; __syncthreads(); data[i] += ins_shared[31 - i].x;")
 
 

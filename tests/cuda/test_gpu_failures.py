@@ -18,6 +18,7 @@ FAILURES = {
     "fabric": ({"EMULATOR_INIT_RESULT": 802}, "fabric manager", "systemctl"),
     "address space": ({"EMULATOR_INIT_RESULT": 2}, "address space", "ulimit -v"),
     "suspend": ({"EMULATOR_INIT_RESULT": 999}, "cannot reach its kernel module", "nvidia_uvm"),
+    "fork": ({"EMULATOR_INIT_RESULT": 3}, "forked", "spawn"),
     "unheard of": ({"EMULATOR_INIT_RESULT": 12345}, "CUDA error 12345", "nvidia-smi"),
     "exclusive": ({"EMULATOR_GPUS": "86:busy"}, "exclusive mode and another process", "-c DEFAULT"),
     "prohibited": ({"EMULATOR_GPUS": "86:prohibited"}, "prohibited mode", "-c DEFAULT"),
@@ -56,6 +57,11 @@ def test_driver_is_found_by_the_system():
 def test_unusable_cards_are_skipped():
     cards = "90:busy,86:prohibited,35,75:full,61:exclusive,90"
     assert succeed("open", -1, **DRIVER, EMULATOR_GPUS=cards).startswith("GPU 4: Emulated sm_61")
+
+
+@pytest.mark.parametrize("cards", ["90:80%,90:10%,90", "90:80%,90:60%,90:busy,90:70%"])
+def test_cards_that_others_have_filled_are_skipped(cards):
+    assert succeed("open", -1, **DRIVER, EMULATOR_GPUS=cards).startswith("GPU 1")
 
 
 def test_a_named_card_is_not_replaced():

@@ -111,7 +111,10 @@ def test_none_suits(tmp_path, version, sm, driver, cause, package):
 
 def test_missing_builtins(tmp_path):
     install_nvrtc(tmp_path, "12.7")
-    (tmp_path / "libnvrtc-builtins.so.12.7").unlink()
+    builtins = tmp_path / "libnvrtc-builtins.so.12.7"
+    builtins.write_text("cut short")
+    assert f"cannot load its {builtins.name}" in fail("compile", 90, 0, kernel(), INSONIFY_NVRTC=tmp_path)
+    builtins.unlink()
     assert "needs libnvrtc-builtins.so.12.7" in fail("compile", 90, 13000, kernel(), INSONIFY_NVRTC=tmp_path)
 
 

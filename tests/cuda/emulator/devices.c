@@ -59,6 +59,8 @@ static struct cu_context parse_gpu(const char *text)
         gpu.compute_mode = CU_MODE_PROHIBITED, gpu.refusal = CU_DEVICE_UNAVAILABLE;
     else if (!strncmp(state, ":full", 5))
         gpu.refusal = CU_OUT_OF_MEMORY;
+    else if (*state == ':')
+        gpu.percent_taken = (int)strtol(state + 1, NULL, 10);
     return gpu;
 }
 
@@ -84,7 +86,7 @@ cu_result cuGetErrorString(cu_result result, const char **words)
 cu_result cuDeviceGetCount(int *count)
 {
     *count = gpu_count;
-    return gpu_count ? 0 : NOT_INITIALIZED;
+    return gpu_count ? 0 : CU_NOT_INITIALIZED;
 }
 
 cu_result cuDeviceGet(int *device, int number)

@@ -11,7 +11,6 @@ INS_CUDA_CALLS(EMULATED_PROTOTYPE)
 
 enum {
     INVALID_VALUE = 1,
-    NOT_INITIALIZED = 3,
     INVALID_CONTEXT = 201,
     NOT_FOUND = 500,
     LAUNCH_FAILED = 719,
@@ -27,6 +26,7 @@ long setting(const char *name, long otherwise);
 
 struct cu_context {
     int sm, compute_mode, holders;
+    int percent_taken; /* of its memory, by other programs */
     cu_result refusal; /* of a context */
 };
 

@@ -83,7 +83,7 @@ cu_result cuMemGetInfo_v2(size_t *free_bytes, size_t *total)
 {
     REQUIRE_CONTEXT();
     cuDeviceTotalMem_v2(total, 0);
-    *free_bytes = *total - device_bytes;
+    *free_bytes = *total - *total * (size_t)current_context()->percent_taken / 100 - device_bytes;
     return 0;
 }
 
