@@ -1,13 +1,14 @@
 # make         builds build/insonify with the libraries at hand
 # make demo    sets up, then simulates a focused beam through bone
 # make test    sets up, then runs the tests
+# make dist    builds a relocatable archive in dist/; `make dist-test` also tries it
 BUILD ?= build
 VENV ?= .venv
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON = $(VENV)/bin/python
 export INSONIFY_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test clean
+.PHONY: all demo test dist dist-test clean
 
 all:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
@@ -26,6 +27,13 @@ test:
 	$(MAKE) all CMAKE_FLAGS="-DINSONIFY_TESTS=ON $(CMAKE_FLAGS)"
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 	$(PYTHON) -m pytest --numprocesses $(JOBS) $(PYTEST_FLAGS)
+
+dist:
+	JOBS=$(JOBS) tools/dist/archive.sh $(BUILD)-dist dist
+
+dist-test: dist
+	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
+	INSONIFY_ARCHIVE=$$(ls -t dist/*.tar.gz | head -n 1) $(PYTHON) -m pytest tests/test_archive.py
 
 clean:
 	rm -rf $(BUILD)

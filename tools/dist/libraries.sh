@@ -1,0 +1,18 @@
+#!/bin/sh
+# libraries.sh COMPILER [CMAKE_OPTION...]
+# Prints a prefix that holds the static libraries for this compiler. Builds them if need be.
+set -eu
+. "$(dirname "$0")/common.sh"
+compiler=$1
+shift
+
+recipe=$({ cat "$here"/libraries/* && "$compiler" --version && echo "$compiler $*"; } | sha256sum | cut -c1-12)
+prefix=$DIST_CACHE/libraries-$recipe
+if [ ! -e "$prefix/complete" ]; then
+    cmake -S "$here/libraries" -B "$prefix-build" -DCMAKE_C_COMPILER="$compiler" -DCMAKE_INSTALL_PREFIX="$prefix" \
+        -DSOURCES="$DIST_SOURCES" "$@" >&2
+    cmake --build "$prefix-build" >&2
+    touch "$prefix/complete"
+    rm -rf "$prefix-build"
+fi
+echo "$prefix"
