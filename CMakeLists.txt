@@ -3,6 +3,7 @@ project(insonify VERSION 0.1.0 DESCRIPTION "Ultrasound and acoustics simulator" 
 
 option(INSONIFY_WERROR "Treat compiler warnings as errors" OFF)
 option(INSONIFY_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(INSONIFY_SOLVER_ONLY "Leave out files and the command line, and so HDF5" OFF)
 option(INSONIFY_TESTS "Build the C tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -30,7 +31,11 @@ target_include_directories(insonify_core PUBLIC include src ${INSONIFY_GENERATED
 target_compile_definitions(insonify_core PUBLIC INS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(insonify_core PUBLIC m)
 
-foreach(folder base os model fft plan sim cpu cuda io run doctor cli)
+set(folders base os model fft plan sim cpu cuda)
+if(NOT INSONIFY_SOLVER_ONLY)
+    list(APPEND folders io run doctor cli)
+endif()
+foreach(folder ${folders})
     add_subdirectory(src/${folder})
 endforeach()
 
