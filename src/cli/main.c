@@ -10,6 +10,7 @@ typedef struct {
 } command;
 
 static const command commands[] = {
+    {"doctor", ins_cli_doctor, "explain why a CUDA program does not build or run"},
     {NULL, NULL, NULL}, /* ends the table */
 };
 

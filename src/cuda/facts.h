@@ -15,6 +15,8 @@ typedef struct {
     int ptx;                    /* 88 for PTX 8.8 */
     int max_gcc;
     int max_clang; /* 0 if not known */
+    int min_msvc;  /* _MSC_VER; 0 if not known */
+    int max_msvc;
 } ins_toolkit_facts;
 
 typedef struct {
@@ -35,8 +37,12 @@ const ins_toolkit_facts *ins_toolkit_facts_of(int version);
 const ins_toolkit_facts *ins_first_toolkit_with_ptx(int ptx);
 const ins_arch_facts *ins_arch_facts_of(int sm);
 
-/* The oldest release whose driver runs cubins made by `version`: from 11 on, the first of its major. */
-const ins_toolkit_facts *ins_driver_floor_of(int version);
+typedef struct {
+    const char *on_linux, *on_windows;
+} ins_driver_pair;
+
+/* The oldest drivers that run cubins made by `version`; NULLs if the tables lack it. */
+ins_driver_pair ins_oldest_drivers_for(int version);
 
 typedef enum { INS_ARCH_UNKNOWN, INS_ARCH_SUPPORTED, INS_ARCH_TOO_NEW, INS_ARCH_DROPPED } ins_arch_support;
 

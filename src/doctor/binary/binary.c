@@ -1,0 +1,195 @@
+/* Judges a binary against the GPUs and the driver. */
+#include "doctor/binary/binary.h"
+
+#include "base/numbers.h"
+#include "os/process.h"
+
+bool dr_is_binary(dr_bytes file)
+{
+    return dr_is_elf(file) || dr_is_coff(file) || dr_is_archive(file) || dr_is_fatbin(file);
+}
+
+static void survey(dr_input *input)
+{
+    dr_binary *binary = input->state = DR_NEW(input->pool, dr_binary);
+    const dr_bytes file = {input->pool, "the file", (const unsigned char *)input->bytes, input->size};
+    binary->pool = input->pool;
+    binary->format = "fat binary";
+    if (dr_is_elf(file))
+        dr_read_elf(binary, file);
+    else if (dr_is_archive(file))
+        dr_read_archive(binary, file);
+    else if (dr_is_fatbin(file))
+        dr_read_fatbins(binary, file, false);
+    else
+        dr_read_coff(binary, file);
+    dr_list_inventory(input, binary);
+}
+
+static const char *subject_of(dr_input *input, const dr_unit *unit)
+{
+    const dr_binary *binary = input->state;
+    const char *part = unit->member ? unit->member : unit->source;
+    int with_kernels = 0;
+    for (int i = 0; i < binary->units.count; i++) {
+        const dr_unit *other = binary->units.items[i];
+        with_kernels += other->has_kernels && other->relocatable == unit->relocatable;
+    }
+    if (part)
+        return dr_format(input->pool, "%s in %s", part, input->name);
+    return with_kernels > 1
+               ? dr_format(input->pool, "One of the %d compiled units in %s", with_kernels, input->name)
+               : input->name;
+}
+
+static bool is_runnable(const dr_unit *unit)
+{
+    for (int i = 0; unit->has_kernels && i < unit->targets.count; i++)
+        if (unit->targets.at[i].code != DR_LTO)
+            return true;
+    return false;
+}
+
+/* Libraries such as cuBLAS hold units for one generation each, and choose among them at run time. The sign is
+ * a set of such units for several generations, the GPU's own among them. */
+static bool chooses_at_run_time(const dr_binary *binary, int gpu)
+{
+    enum { MANY_UNITS = 16, MAJORS = 64 };
+    uint64_t majors = 0;
+    int fitting = 0;
+    for (int i = 0; i < binary->units.count; i++) {
+        const dr_unit *unit = binary->units.items[i];
+        fitting += dr_best_fit(&unit->targets, gpu, NULL) != DR_NO_FIT;
+        if (is_runnable(unit))
+            majors |= 1ULL << unit->targets.at[0].sm / 10 % MAJORS;
+    }
+    const uint64_t all_but_one = majors & (majors - 1);
+    return fitting >= MANY_UNITS && (all_but_one & (all_but_one - 1));
+}
+
+typedef struct {
+    const dr_unit *unit;
+    dr_fit fit;
+} weakest;
+
+static void consider(weakest *worst, const dr_unit *unit, dr_fit fit)
+{
+    if (!worst->unit || fit < worst->fit)
+        *worst = (weakest){unit, fit};
+}
+
+static void report_device_link(dr_input *input, const dr_unit *linked, int gpu)
+{
+    dr_pool *pool = input->pool;
+    dr_report(
+        input, DR_DEVICE_LINK_ARCH_MISSING, input->reading,
+        dr_format(pool,
+                  "The objects in %s have cubins for sm_%d, but they were device-linked for %s only, so "
+                  "the driver links them again at every start.",
+                  input->name, gpu, dr_target_names(pool, &linked->targets)),
+        dr_format(pool, "Give the link command the objects' flags, %s among them.", dr_gencode(pool, gpu)));
+}
+
+/* Every unit with kernels needs an image. Where the device link has none, the driver falls back on the
+ * relocatable units. Returns whether cubins cover everything. */
+static bool check_gpu(dr_input *input, const dr_binary *binary, int gpu)
+{
+    weakest whole = {0}, linked = {0}, relocatable = {0};
+    for (int i = 0; i < binary->units.count; i++) {
+        const dr_unit *unit = binary->units.items[i];
+        if (is_runnable(unit))
+            consider(unit->relocatable           ? &relocatable
+                     : unit->maybe_device_linked ? &linked
+                                                 : &whole,
+                     unit, dr_best_fit(&unit->targets, gpu, input->setup.driver));
+    }
+    if (linked.unit && (linked.fit != DR_NO_FIT || !relocatable.unit))
+        consider(&whole, linked.unit, linked.fit);
+    else if (relocatable.unit)
+        consider(&whole, relocatable.unit, relocatable.fit);
+    if (linked.unit && linked.fit == DR_NO_FIT && relocatable.fit == DR_FITS)
+        report_device_link(input, linked.unit, gpu);
+    if (!whole.unit || whole.fit == DR_FITS || chooses_at_run_time(binary, gpu))
+        return true;
+    dr_check_fit(input, input->reading, subject_of(input, whole.unit), &whole.unit->targets, gpu);
+    return false;
+}
+
+/* libcudart.so.10.1 and cudart64_101.dll name a release; from 11 on, the names give only its major. */
+static int toolkit_of_runtime(dr_pool *pool, const dr_binary *binary)
+{
+    for (int i = 0; i < binary->libraries.count; i++) {
+        const char *version = dr_capture(pool, "^libcudart\\.so\\.([\\d.]+)$", binary->libraries.at[i]);
+        if (version)
+            return dr_parse_toolkit(version);
+        version = dr_capture(pool, "(?i)^cudart(?:32|64)_(\\d{2,3})\\.dll$", binary->libraries.at[i]);
+        const int digits = version ? dr_number(version) : 0;
+        if (digits)
+            return digits < 30 ? INS_CUDA(digits, 0) : INS_CUDA(digits / 10, digits % 10);
+    }
+    return 0;
+}
+
+static void check_debug(dr_input *input, const dr_binary *binary)
+{
+    for (int i = 0; i < binary->units.count && !input->reported[DR_DEBUG_DEVICE_CODE]; i++) {
+        const dr_unit *unit = binary->units.items[i];
+        if (unit->debug && unit->has_kernels)
+            dr_report(
+                input, DR_DEBUG_DEVICE_CODE, input->reading,
+                dr_format(input->pool, "%s was compiled with -G, so its kernels are not optimised.",
+                          subject_of(input, unit)),
+                "Build the Release configuration, or replace -G with -lineinfo, which is enough to profile.");
+    }
+}
+
+/* Only for a program: whatever loads a library may have loaded the library's needs already. */
+static void check_libraries_here(dr_input *input, const dr_binary *binary)
+{
+    dr_pool *pool = input->pool;
+    const char *origin = dr_format(pool, "%s.", dr_folder_of(pool, input->name));
+    const char *path =
+        dr_replace(pool, binary->library_path ? binary->library_path : "", "${ORIGIN}", origin);
+    path = dr_replace(pool, path, "$ORIGIN", origin);
+    for (int i = 0; i < binary->libraries.count; i++) {
+        const char *name = binary->libraries.at[i];
+        if (!dr_matches(pool, "^lib(cu|nv|npp|nccl|hdf5|sz|aec)[\\w.-]*$", name) ||
+            ins_loader_finds(name, path))
+            continue;
+        const char *cause =
+            dr_format(pool, "%s needs %s, which this machine's loader cannot find.", input->name, name);
+        if (dr_starts(name, "libcuda.so"))
+            dr_report(input, DR_DRIVER_MISSING, input->reading, cause,
+                      "Install the NVIDIA driver, which provides it.");
+        else
+            dr_report(
+                input, DR_RUNTIME_LIBRARY_MISSING, input->reading, cause,
+                dr_format(pool, "Install %s, and put its folder on LD_LIBRARY_PATH or in the rpath.", name));
+    }
+}
+
+static void judge(dr_input *input)
+{
+    const dr_binary *binary = input->state;
+    input->setup.windows = binary->is_windows;
+    if (!binary->targets.count)
+        dr_report(input, DR_NO_DEVICE_CODE, input->reading,
+                  dr_format(input->pool, "%s holds no GPU code.", input->name),
+                  "Pass the library or object that has the kernels.");
+    bool covered = true;
+    for (int i = 0; i < input->setup.gpu_count; i++)
+        covered &= check_gpu(input, binary, input->setup.gpus[i]);
+
+    const int runtime = toolkit_of_runtime(input->pool, binary);
+    const int toolkit = runtime ? runtime : binary->oldest_toolkit;
+    const int newest = INS_CUDA_MAJOR(toolkit) < 11 ? toolkit : INS_CUDA(INS_CUDA_MAJOR(toolkit), 99);
+    if (runtime || !input->setup.toolkit_is_option)
+        dr_check_driver_for_toolkit(input, input->reading, toolkit);
+    if (!covered && runtime)
+        dr_check_toolkit_for_gpus(input, input->reading, toolkit, newest);
+    check_debug(input, binary);
+    if (input->setup.local && input->is_file && binary->is_program)
+        check_libraries_here(input, binary);
+}
+
+const dr_reader dr_binary_reader = {survey, judge};

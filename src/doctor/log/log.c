@@ -1,0 +1,112 @@
+/* Turns the messages that rules match into findings. */
+#include "doctor/log/log.h"
+
+#include "base/numbers.h"
+#include "doctor/formats.h"
+
+enum { CONTEXT = 1200 }; /* bytes around a message that may explain it */
+
+static const char *filled(const dr_message *message, const char *text)
+{
+    dr_buffer out = {.pool = message->pool};
+    for (const char *sign; (sign = strchr(text, '$')); text = sign + 1) {
+        const bool is_group = sign[1] >= '1' && sign[1] < '0' + DR_GROUPS;
+        dr_put_bytes(&out, text, (size_t)(sign - text) + !is_group);
+        if (is_group)
+            dr_put(&out, dr_join(message->pool,
+                                 dr_split(message->pool, message->group[*++sign - '0'], DR_SPACE), " "));
+    }
+    dr_put(&out, text);
+    return dr_text(&out);
+}
+
+bool dr_conclude(dr_message *message, dr_kind kind, const char *cause, const char *fix)
+{
+    message->kind = kind;
+    /* Later messages of a kind follow from the first, except that each missing library is a cause. */
+    const bool is_new = !message->log->input->reported[kind] || kind == DR_RUNTIME_LIBRARY_MISSING;
+    message->cause = is_new ? filled(message, cause) : NULL;
+    message->fix = is_new ? filled(message, fix) : NULL;
+    return true;
+}
+
+const char *dr_look_back(const dr_message *message, const char *pattern)
+{
+    const char *start = message->at - ins_min(CONTEXT, message->at - message->log->text), *found = NULL;
+    dr_match match;
+    for (const char *from = start; dr_search(message->pool, pattern, start, message->at, from, &match);
+         from = match.end[0])
+        found = dr_group(message->pool, &match, 1);
+    return found;
+}
+
+const char *dr_look_ahead(const dr_message *message, const char *pattern)
+{
+    const char *end = message->at + ins_min(CONTEXT, message->log->end - message->at);
+    dr_match match;
+    return dr_search(message->pool, pattern, message->at, end, message->at, &match)
+               ? dr_group(message->pool, &match, 1)
+               : NULL;
+}
+
+/* A compiler's message starts with a place in the source: step.cu(14) or step.cu:14:3. */
+static bool find_source(const dr_message *message, dr_match *match)
+{
+    static const char place[] = "^\\s*+((?:\\w:)?[^:()]{1,300}+(?:\\(x86\\)[^:()]{1,300}+)?)(?::(\\d++)(?::"
+                                "\\d++)?|\\((\\d++)[\\d,]*+\\))\\s*+:"
+                                "\\s*+(?:(warning|note|remark)\\b)?";
+    return dr_search(message->pool, place, message->line, message->line_end, message->line, match);
+}
+
+static bool accept_clue(const dr_rule *rule, dr_message *message)
+{
+    rule->refine(message);
+    return false; /* a line may hold several */
+}
+
+static bool accept_message(const dr_rule *rule, dr_message *message)
+{
+    dr_match source;
+    const bool has_source = find_source(message, &source);
+    if (has_source && source.start[4] && rule->kind != DR_MACRO_BREAKS_CUDA_HEADER &&
+        rule->kind != DR_HOST_COMPILER_TOO_OLD)
+        return false; /* a warning may quote anything */
+    if (rule->cause)
+        dr_conclude(message, rule->kind, rule->cause, rule->fix);
+    if (rule->refine && !rule->refine(message))
+        return false;
+    const char *cause = message->cause;
+    if (cause && has_source && message->kind != DR_MACRO_BREAKS_CUDA_HEADER)
+        cause = dr_format(message->pool, "%s:%s: %s", dr_group(message->pool, &source, 1),
+                          dr_group(message->pool, &source, source.start[2] ? 2 : 3), cause);
+    if (cause)
+        dr_report(message->log->input, message->kind, message->place, cause, message->fix);
+    return true;
+}
+
+static void survey(dr_input *input)
+{
+    dr_log *log = input->state = DR_NEW(input->pool, dr_log);
+    log->input = input;
+    log->build = dr_start_build(input);
+    log->build.from_log = true;
+    log->command_pool = dr_subpool(input->pool);
+    dr_clean_log(log);
+    log->command_end = log->text;
+    log->mentions_cuda =
+        dr_search(input->pool, "(?i)cuda|nvcc|\\.cuh?\\b", log->text, log->end, log->text, &(dr_match){0});
+    dr_scan(log, (const dr_rule *const[]){dr_clue_rules, NULL}, accept_clue);
+}
+
+static void judge(dr_input *input)
+{
+    const dr_setup *setup = &input->setup;
+    dr_scan(input->state, (const dr_rule *const[]){dr_build_rules, dr_run_rules, NULL}, accept_message);
+    if (setup->toolkit_is_option || !input->clues.toolkit)
+        return;
+    if (!input->reported[DR_DRIVER_TOO_OLD])
+        dr_check_driver_for_toolkit(input, setup->toolkit_place, setup->toolkit);
+    dr_check_toolkit_for_gpus(input, setup->toolkit_place, setup->toolkit, setup->toolkit);
+}
+
+const dr_reader dr_log_reader = {survey, judge};

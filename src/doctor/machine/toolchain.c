@@ -1,0 +1,131 @@
+/* The toolkits, host compiler and HDF5 that building other CUDA programs would use. */
+#include "doctor/machine/machine.h"
+
+#include "base/numbers.h"
+#include "doctor/formats.h"
+#include "os/file.h"
+#include "os/host.h"
+#include "os/process.h"
+
+#include <stdlib.h>
+
+enum { OUTPUT_SIZE = 16 << 10, QUERY_SECONDS = 20, COMPILE_SECONDS = 120 };
+
+/* What a program prints, or NULL if it fails. */
+static const char *ask(dr_pool *pool, const char *const *arguments)
+{
+    char *output = dr_alloc(pool, OUTPUT_SIZE);
+    return ins_program_run(arguments, QUERY_SECONDS, output, OUTPUT_SIZE) == 0 ? dr_trim(pool, output) : NULL;
+}
+
+int dr_toolkit_of_nvcc(dr_pool *pool, const char *nvcc)
+{
+    const char *output = ask(pool, (const char *[]){nvcc, "--version", NULL});
+    const char *version = output ? dr_capture(pool, "release (\\d+\\.\\d+)", output) : NULL;
+    return version ? dr_parse_toolkit(version) : 0;
+}
+
+typedef struct {
+    ins_path paths[16];
+    int count;
+} nvcc_list;
+
+static bool add_nvcc(void *context, const ins_folder_entry *entry)
+{
+    nvcc_list *list = context;
+    ins_path found, *next = &list->paths[list->count];
+    if (!ins_program_find(entry->path, &found))
+        return true;
+    for (int i = 0; i < list->count; i++)
+        if (ins_path_same(list->paths[i].text, found.text))
+            return true;
+    *next = found;
+    return ++list->count < INS_COUNT(list->paths);
+}
+
+static void find_toolkits(dr_pool *pool, nvcc_list *list)
+{
+    static const char *const settings[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
+    add_nvcc(list, &(ins_folder_entry){.path = "nvcc"});
+    for (int i = 0; i < INS_COUNT(settings); i++) {
+        const char *folder = getenv(settings[i]);
+        if (folder)
+            add_nvcc(list, &(ins_folder_entry){.path = dr_format(pool, "%s/bin/nvcc", folder)});
+    }
+    ins_search_installed_nvcc(add_nvcc, list);
+}
+
+/* What nvcc prints on failure is diagnosed as any other log. */
+static void explain_failure(dr_input *input, const char *output)
+{
+    dr_input log = {.session = input->session, .pool = input->pool, .bytes = output, .size = strlen(output)};
+    dr_log_reader.survey(&log);
+    dr_log_reader.judge(&log);
+}
+
+static void try_nvcc(dr_input *input, const char *nvcc, int toolkit)
+{
+    static const char source[] = "__global__ void scale(float *p) { p[threadIdx.x] *= 2; }\n";
+    dr_pool *pool = input->pool;
+    ins_path folder;
+    if (!ins_folder_private("insonify", &folder))
+        return;
+    const char *stem = dr_format(pool, "%s/trial-%llx", folder.text, (unsigned long long)ins_unique_number());
+    const char *file = dr_format(pool, "%s.cu", stem), *object = dr_format(pool, "%s.o", stem);
+    const int sm = input->setup.gpus[0];
+    const char *target =
+        ins_toolkit_support(toolkit, sm) == INS_ARCH_SUPPORTED ? dr_format(pool, "-arch=sm_%d", sm) : NULL;
+    char *output = dr_alloc(pool, OUTPUT_SIZE);
+    if (!ins_folder_publish(file, source, sizeof source - 1))
+        return;
+    const int status = ins_program_run((const char *[]){nvcc, "-c", file, "-o", object, target, NULL},
+                                       COMPILE_SECONDS, output, OUTPUT_SIZE);
+    ins_folder_remove(file);
+    ins_folder_remove(object);
+    const char *reason = dr_capture(pool, "(?m)^(.*(?:error|fatal).*)", output);
+    dr_state_fact(input->session, "trial of nvcc",
+                  status ? dr_format(pool, "failed: %s", reason ? reason : output)
+                         : dr_format(pool, "compiled a kernel (%s)", nvcc));
+    if (status)
+        explain_failure(input, output);
+}
+
+static void state_libraries(dr_input *input)
+{
+    dr_pool *pool = input->pool;
+    const char *compiler = ask(pool, ins_host_compiler);
+    dr_state_fact(input->session, "host compiler", compiler ? dr_capture(pool, "^(.*)", compiler) : "none");
+    const char *version = ask(pool, (const char *[]){"pkg-config", "--modversion", "hdf5", NULL});
+    const char *flags =
+        version ? ask(pool, (const char *[]){"pkg-config", "--cflags", "--libs", "hdf5", NULL}) : NULL;
+    dr_state_fact(input->session, "HDF5 to build with",
+                  flags ? dr_format(pool, "%s (%s)", version, flags) : "none that pkg-config knows");
+}
+
+void dr_examine_toolchain(dr_input *input)
+{
+    dr_pool *pool = input->pool;
+    nvcc_list *list = DR_NEW(pool, nvcc_list);
+    find_toolkits(pool, list);
+    const char *nvcc = NULL;
+    int toolkit = 0;
+    for (int i = 0; i < list->count; i++) {
+        const char *path = list->paths[i].text;
+        const int version = dr_toolkit_of_nvcc(pool, path);
+        dr_state_fact(
+            input->session, "toolkit",
+            dr_format(pool, "%s (%s)", version ? dr_toolkit_name(pool, version) : "does not run", path));
+        if (!toolkit) {
+            toolkit = version;
+            nvcc = path;
+        }
+    }
+    if (!list->count)
+        dr_state_fact(input->session, "toolkit", "no nvcc; insonify needs none");
+    state_libraries(input);
+    if (!toolkit)
+        return;
+    dr_check_driver_for_toolkit(input, input->reading, toolkit);
+    dr_check_toolkit_for_gpus(input, input->reading, toolkit, toolkit);
+    try_nvcc(input, nvcc, toolkit);
+}

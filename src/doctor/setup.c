@@ -1,0 +1,201 @@
+#include "doctor/setup.h"
+
+#include "base/numbers.h"
+
+static int parse_gpu(dr_pool *pool, const char *text)
+{
+    dr_match match;
+    if (dr_find(pool, "(?i)^(?:sm|compute)?[_-]?([1-9]\\d?)\\.?(\\d)[af]?$", text, &match))
+        return 10 * dr_number(dr_group(pool, &match, 1)) + dr_number(match.start[2]);
+    const int sm = dr_sm_of_gpu_name(pool, text);
+    if (!sm)
+        dr_refuse(pool, "--gpu is \"%s\"; expected a target such as sm_86, or a name such as A100", text);
+    return sm;
+}
+
+dr_setup dr_setup_from_options(dr_pool *pool, const ins_doctor_request *request)
+{
+    dr_setup setup = {.driver = request->driver, .toolkit_is_option = request->toolkit != NULL};
+    if (request->gpu) {
+        const dr_list gpus = dr_split(pool, request->gpu, ",");
+        for (int i = 0; i < gpus.count || i == 0; i++)
+            dr_add_gpu(&setup, parse_gpu(pool, dr_trim(pool, dr_item(gpus, i))));
+    }
+    if (request->driver && !dr_matches(pool, "^[1-9]\\d{2,3}(\\.\\d{1,3}){0,2}$", request->driver))
+        dr_refuse(pool, "--driver is \"%s\"; expected nvidia-smi's Driver Version, such as 550.54.14",
+                  request->driver);
+    if (request->toolkit &&
+        !dr_matches(pool, "^[1-9]\\d?\\.\\d\\d?(\\.\\d+)?$|^[1-9]\\d?$", request->toolkit))
+        dr_refuse(pool, "--toolkit is \"%s\"; expected a CUDA version such as 12.4", request->toolkit);
+    if (request->toolkit)
+        setup.toolkit = dr_parse_toolkit(request->toolkit);
+    return setup;
+}
+
+void dr_add_gpu(dr_setup *setup, int sm)
+{
+    for (int i = 0; i < setup->gpu_count; i++)
+        if (setup->gpus[i] == sm)
+            return;
+    if (sm && setup->gpu_count < DR_MAX_GPU_KINDS)
+        setup->gpus[setup->gpu_count++] = sm;
+}
+
+void dr_fill_setup(dr_setup *setup, const dr_setup *other)
+{
+    if (!setup->gpu_count)
+        for (int i = 0; i < other->gpu_count; i++)
+            dr_add_gpu(setup, other->gpus[i]);
+    if (!setup->driver) {
+        setup->driver = other->driver;
+        setup->driver_place = other->driver_place;
+    }
+    if (!setup->toolkit) {
+        setup->toolkit = other->toolkit;
+        setup->toolkit_place = other->toolkit_place;
+        setup->toolkit_is_local = other->local;
+    }
+    setup->local |= other->local;
+}
+
+void dr_describe_setup(dr_session *session, const dr_setup *setup)
+{
+    static const char unknown[] = " (unknown to this version of insonify)";
+    dr_pool *pool = &session->pool;
+    const int newest_branch = dr_number(ins_toolkits[ins_toolkit_count - 1].linux_driver);
+    for (int i = 0; i < setup->gpu_count; i++)
+        dr_state_fact(
+            session, "GPU",
+            dr_format(pool, "sm_%d%s", setup->gpus[i], ins_arch_facts_of(setup->gpus[i]) ? "" : unknown));
+    if (setup->driver)
+        dr_state_fact(session, "driver",
+                      dr_format(pool, "%s%s", setup->driver,
+                                dr_number(setup->driver) < newest_branch + 5 ? "" : unknown));
+    if (setup->toolkit)
+        dr_state_fact(session, "toolkit",
+                      dr_format(pool, "%s%s", dr_toolkit_name(pool, setup->toolkit),
+                                ins_toolkit_facts_of(setup->toolkit) ? "" : unknown));
+}
+
+int dr_parse_toolkit(const char *version)
+{
+    const char *dot = strpbrk(version, "._");
+    return INS_CUDA((int)ins_min(dr_number(version), 99), dot ? (int)ins_min(dr_number(dot + 1), 99) : 0);
+}
+
+int dr_toolkit_in_path(dr_pool *pool, const char *path)
+{
+    /* cuda-12.4, CUDA\v12.4, cuda/12.4.1, cuda12.4/toolkit, cudatoolkit/11.8; not libcuda-1.2 or foo-cuda-2.1
+     */
+    const char *version = dr_capture(
+        pool,
+        "(?i)(?:^|[/\\\\=]|^-[IL])cuda(?:[-_]?toolkit|core)?[-_/\\\\]{0,2}v?((?:[3-9]|[12]\\d)\\.\\d)(?!\\d)",
+        path);
+    return version ? dr_parse_toolkit(version) : 0;
+}
+
+const char *dr_toolkit_name(dr_pool *pool, int toolkit)
+{
+    return dr_format(pool, "CUDA %d.%d", INS_CUDA_MAJOR(toolkit), INS_CUDA_MINOR(toolkit));
+}
+
+const char *dr_toolkits_for(dr_pool *pool, int sm)
+{
+    const ins_arch_facts *arch = ins_arch_facts_of(sm);
+    if (!arch)
+        return dr_format(pool, "a toolkit that has sm_%d", sm);
+    const char *first = dr_toolkit_name(pool, arch->first_toolkit);
+    if (!arch->last_toolkit)
+        return dr_format(pool, "%s or later", first);
+    return dr_format(pool, "%s to %d.%d", first, INS_CUDA_MAJOR(arch->last_toolkit),
+                     INS_CUDA_MINOR(arch->last_toolkit));
+}
+
+const char *dr_driver_for_ptx(int ptx)
+{
+    const ins_toolkit_facts *toolkit = ins_first_toolkit_with_ptx(ptx);
+    return toolkit ? toolkit->linux_driver : NULL;
+}
+
+/* Branches decide, and a Windows driver's number is never below its Linux branch. */
+bool dr_driver_lacks_ptx(const char *driver, int ptx)
+{
+    const ins_toolkit_facts *newest = &ins_toolkits[ins_toolkit_count - 1];
+    const char *needed = ptx > newest->ptx ? newest->linux_driver : dr_driver_for_ptx(ptx);
+    return driver && needed && dr_number(driver) < dr_number(needed);
+}
+
+static bool driver_is_below(const char *driver, const char *floor)
+{
+    return strchr(driver, '.') ? dr_compare_versions(driver, floor) < 0
+                               : dr_number(driver) < dr_number(floor);
+}
+
+void dr_check_driver_for_gpus(dr_input *input)
+{
+    enum { BRANCH_WIDTH = 10 }; /* Windows numbers a branch's updates upwards: 581.15 is of branch 580 */
+    const dr_setup *setup = &input->setup;
+    for (int i = 0; setup->driver && i < setup->gpu_count; i++) {
+        const ins_arch_facts *arch = ins_arch_facts_of(setup->gpus[i]);
+        if (arch && arch->last_driver_branch &&
+            dr_number(setup->driver) >= arch->last_driver_branch + BRANCH_WIDTH)
+            dr_report(
+                input, DR_DRIVER_DROPPED_GPU, setup->driver_place,
+                dr_format(input->pool, "Driver %s does not support sm_%d GPUs.", setup->driver, arch->sm),
+                dr_format(input->pool, "Install a driver of the %d branch, the last that does.",
+                          arch->last_driver_branch));
+    }
+}
+
+void dr_check_driver_for_toolkit(dr_input *input, dr_place place, int toolkit)
+{
+    const char *driver = input->setup.driver;
+    const ins_driver_pair floor = ins_oldest_drivers_for(toolkit);
+    if (!driver || !floor.on_linux)
+        return;
+    /* Only Linux has versions of three parts. Where the system is unknown, both floors must be missed. */
+    const bool on_linux = strchr(driver, '.') != strrchr(driver, '.');
+    const bool on_windows = !on_linux && input->setup.windows;
+    if ((!on_windows && !driver_is_below(driver, floor.on_linux)) ||
+        (!on_linux && !driver_is_below(driver, floor.on_windows)))
+        return;
+    dr_pool *pool = input->pool;
+    const int major = INS_CUDA_MAJOR(toolkit);
+    const char *name = major >= 12 ? dr_format(pool, "CUDA %d", major) : dr_toolkit_name(pool, toolkit);
+    dr_report(input, DR_DRIVER_TOO_OLD, place,
+              dr_format(pool, "Driver %s is too old for programs built with %s.", driver, name),
+              dr_format(pool,
+                        "Update the driver to %s or later (%s on Windows), or build with an older toolkit.",
+                        floor.on_linux, floor.on_windows));
+}
+
+void dr_check_toolkit_for_gpus(dr_input *input, dr_place place, int oldest, int newest)
+{
+    dr_pool *pool = input->pool;
+    for (int i = 0; i < input->setup.gpu_count; i++) {
+        const int sm = input->setup.gpus[i];
+        const bool dropped = ins_toolkit_support(oldest, sm) == INS_ARCH_DROPPED;
+        if (!dropped && ins_toolkit_support(newest, sm) != INS_ARCH_TOO_NEW)
+            continue;
+        const char *name = oldest == newest ? dr_toolkit_name(pool, oldest)
+                                            : dr_format(pool, "CUDA %d", INS_CUDA_MAJOR(oldest));
+        dr_report(input, DR_TOOLKIT_LACKS_GPU, place,
+                  dr_format(pool, "%s %s sm_%d, so it cannot make cubins for this GPU.", name,
+                            dropped ? "has dropped" : "predates", sm),
+                  dr_format(pool, "Build with %s%s.", dr_toolkits_for(pool, sm),
+                            dropped ? "" : ", or embed PTX for the newest target that this toolkit has"));
+    }
+}
+
+void dr_check_host_compiler(dr_input *input, dr_place place, int toolkit, const char *family, int major)
+{
+    const ins_toolkit_facts *facts = ins_toolkit_facts_of(toolkit);
+    const bool gcc = dr_equal(family, "gcc");
+    const int newest = !facts ? 0 : gcc ? facts->max_gcc : facts->max_clang;
+    if (newest && major > newest)
+        dr_report(input, DR_HOST_COMPILER_UNSUPPORTED, place,
+                  dr_format(input->pool, "%s accepts %s up to version %d, and the host compiler is %s %d.",
+                            dr_toolkit_name(input->pool, toolkit), family, newest, family, major),
+                  dr_format(input->pool, "Give nvcc -ccbin %s-%d, or update the toolkit.",
+                            gcc ? "g++" : "clang++", newest));
+}
