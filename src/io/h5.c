@@ -83,8 +83,10 @@ static char *trimmed_copy(const char *text)
     size_t length = strlen(text);
     while (length > 0 && text[length - 1] == ' ')
         length--;
-    char *copy = calloc(length + 1, 1);
-    return copy ? memcpy(copy, text, length) : NULL;
+    char *copy = malloc(length + 1);
+    if (copy)
+        snprintf(copy, length + 1, "%s", text);
+    return copy;
 }
 
 static char *read_as_text(hid_t attribute, hid_t type)

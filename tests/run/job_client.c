@@ -43,7 +43,7 @@ static void refuse_mistakes(ins_job *job)
 
 int main(int argc, char **argv)
 {
-    ins_job *job;
+    ins_job *job = NULL;
     int lines = 0;
     EXPECT(argc == 4 && ins_job_create(&job, &error) == INS_OK);
     refuse_mistakes(job);
