@@ -18,8 +18,8 @@ static const char *remedy(cu_result result)
     case CU_UNSUPPORTED_PTX_VERSION:
         return "Update the NVIDIA driver, or set INSONIFY_NVRTC to an NVRTC that is no newer than the driver";
     case CU_JIT_COMPILER_NOT_FOUND:
-        return "Install the driver's PTX compiler (libnvidia-ptxjitcompiler), or an NVRTC that knows this "
-               "GPU";
+        return "Install the driver's PTX compiler (libnvidia-ptxjitcompiler), or set INSONIFY_NVRTC to an "
+               "NVRTC that knows this GPU";
     case CU_LAUNCH_TIMEOUT: return "The display's watchdog stopped a kernel: use a GPU that drives no screen";
     case CU_ECC_UNCORRECTABLE: return "The GPU's memory is faulty: see 'nvidia-smi -q -d ECC'";
     default: return "Run 'insonify doctor' to test the GPU";

@@ -11,6 +11,13 @@
 
 enum { MOST_THREADS = 1024, STACK_BYTES = 1 << 20, GUARD_BYTES = 1 << 16 };
 
+/* A caller must assume that a switch of fibers changes every register that a call may. */
+#if __has_attribute(noipa)
+#define OPAQUE __attribute__((noipa))
+#else
+#define OPAQUE __attribute__((noinline))
+#endif
+
 /* For __builtin_setjmp. swapcontext would make a system call at every barrier. */
 typedef void *resume_point[5];
 
@@ -28,12 +35,12 @@ static resume_point scheduler;
 static const kernel_launch *active;
 static char *shared;
 
-__attribute__((noipa)) static void jump(resume_point to)
+OPAQUE static void jump(resume_point to)
 {
     __builtin_longjmp(to, 1);
 }
 
-__attribute__((noipa)) static void change_over(resume_point from, resume_point to)
+OPAQUE static void change_over(resume_point from, resume_point to)
 {
     if (!__builtin_setjmp(from))
         jump(to);
@@ -56,7 +63,7 @@ static void serve(void)
 }
 
 /* Leaves the fiber at the top of its loop, also if a failed launch left it at a barrier. */
-__attribute__((noipa)) static void start_fiber(fiber *f)
+OPAQUE static void start_fiber(fiber *f)
 {
     static char *stacks[MOST_THREADS];
     const size_t number = (size_t)(f - fibers);

@@ -69,7 +69,7 @@ cu_result cuInit(unsigned flags)
     const cu_result result = flags ? INVALID_VALUE : (cu_result)setting("EMULATOR_INIT_RESULT", 0);
     if (result || gpu_count)
         return result;
-    const char *list = getenv("EMULATOR_GPUS") ? getenv("EMULATOR_GPUS") : "90";
+    const char *named = getenv("EMULATOR_GPUS"), *list = named ? named : "90";
     for (; *list && gpu_count < (int)(sizeof gpus / sizeof *gpus); list += *list == ',') {
         gpus[gpu_count++] = parse_gpu(list);
         list += strcspn(list, ",");
