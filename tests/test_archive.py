@@ -1,5 +1,6 @@
 """The archive in a root file system that holds nothing else but glibc 2.28. Run by `make dist-test`."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -69,6 +70,13 @@ def test_nvrtc_is_found_beside_it_or_missed_plainly(root):
         assert list(root.glob("tmp/insonify-kernels-*/*.ins-kernel"))
     else:
         assert done.returncode == 1 and "was not found. Run 'pip install nvidia-cuda-nvrtc" in done.stderr
+
+
+def test_the_doctor_reads_a_log(root):
+    (root / "build.log").write_text("nvcc fatal   : Unsupported gpu architecture 'compute_30'\n")
+    done = run(root, "insonify", "doctor", "--json", "build.log")
+    assert done.returncode == 1, done.stderr
+    assert json.loads(done.stdout)["findings"][0]["file"] == "build.log"
 
 
 def test_licences(root):

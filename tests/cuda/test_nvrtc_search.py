@@ -99,6 +99,7 @@ def test_ptx_for_a_card_newer_than_nvrtc(tmp_path):
         ("13.0", 70, 13000, "has dropped GPUs before sm_75", "cu12"),
         ("13.0", 90, 12040, "is too new for the driver", "cu12"),
         ("12.9", 86, 11080, "is too new for the driver", "cu11"),
+        ("11.7", 90, 13000, "is too old for this GPU", "cu12"),
         ("10.2", 75, 13000, "is older than 11.2", "cu12"),
     ],
 )
