@@ -101,14 +101,12 @@ static void close_device(ins_device *device)
     free(device);
 }
 
-ins_device_traits ins_traits_of(const ins_device *device)
+ins_device_traits ins_traits_of(const ins_geometry *geometry)
 {
-    const ins_geometry *geometry = &device->geometry;
     return (ins_device_traits){.band_rows = 2,
                                .sheet_planes = 1,
-                               .spectrum_bytes =
-                                   (size_t)(geometry->plane * geometry->points[2]) * sizeof(ins_complex),
-                               .scratch_bytes = ins_ring_bytes(device)};
+                               .spectrum_bytes = ins_spectrum_bytes(geometry),
+                               .scratch_bytes = ins_ring_bytes(geometry)};
 }
 
 static ins_status set_up(ins_device *device, const ins_device_request *request, ins_device_traits *traits,
@@ -125,7 +123,7 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     ins_geometry *geometry = &device->geometry;
     *geometry = ins_make_geometry(request->points, gpu->sm);
     geometry->shared_bytes = (size_t)ins_min((int64_t)geometry->shared_bytes, (int64_t)gpu->shared_bytes);
-    *traits = ins_traits_of(device);
+    *traits = ins_traits_of(geometry);
     snprintf(traits->description, sizeof traits->description, "GPU %d, %s (sm_%d)", gpu->number, gpu->name,
              gpu->sm);
     size_t total_bytes;

@@ -34,7 +34,6 @@ struct ins_device {
     ins_program *programs; /* the last used first */
 
     ins_buffer ring, finished, workspace, clock;
-    int ring_groups;
 
     struct {
         ins_buffer pinned;
@@ -47,7 +46,7 @@ struct ins_device {
     INS_TRY(ins_gpu_check(&(device)->gpu, (device)->gpu.cu->call(__VA_ARGS__), doing, err))
 
 /* backend.c */
-ins_device_traits ins_traits_of(const ins_device *device); /* those that its geometry settles */
+ins_device_traits ins_traits_of(const ins_geometry *geometry);
 ins_status ins_cuda_allocate(ins_device *device, size_t bytes, void **out, ins_error *err);
 void ins_cuda_release(ins_device *device, void *memory);
 ins_status ins_cuda_upload(ins_device *device, void *to, const void *host, size_t bytes, ins_error *err);
@@ -59,7 +58,6 @@ ins_status ins_load_kernel(ins_device *device, ins_kernel *kernel, ins_error *er
 void ins_free_kernels(ins_device *device);
 
 /* program.c */
-size_t ins_ring_bytes(const ins_device *device);
 ins_status ins_cuda_prepare(ins_device *device, const ins_stage *stages, int count, ins_error *err);
 ins_status ins_cuda_run(ins_device *device, const ins_stage *stages, int count, ins_index first_step,
                         ins_index steps, ins_error *err);

@@ -11,61 +11,34 @@ enum { GRAPH_STEPS = 16, KEPT_PROGRAMS = 4, WORKSPACE_BYTES = 256 << 20 };
 
 typedef struct {
     ins_stage stage;
-    ins_kernel *kernel[3];
+    int kernel_count;
+    ins_kernel *kernel[INS_ROLES];
 } bound_stage;
 
 struct ins_program {
     ins_program *next;
-    cu_graph_exec graph; /* of GRAPH_STEPS steps, once that many are run together */
-    ins_kernel *sparse;
+    cu_graph_exec graph;      /* of GRAPH_STEPS steps, once that many are run together */
+    bound_stage clock_setter; /* any sparse stage: that kernel also sets the clock */
     int count;
     bound_stage stages[];
 };
 
 /* ---- Kernels and their memory ---- */
 
-static ins_status start_kernels(ins_device *device, const ins_stage *stage, ins_kernel **kernels,
-                                ins_error *err)
+static ins_status start_kernels(ins_device *device, bound_stage *bound, ins_error *err)
 {
-    ins_kernel_plan plan;
-    if (stage->kind == INS_STAGE_PLANES && !device->geometry.chained) {
-        for (int role = 0; role < 3; role++) {
-            plan = ins_plan_plane_kernel(&device->geometry, &stage->as.planes, 1 << role);
-            if (plan.tiles)
-                INS_TRY(ins_start_kernel(device, &plan, kernels + role, err));
-        }
-        return INS_OK;
-    }
-    plan = stage->kind == INS_STAGE_PLANES   ? ins_plan_plane_kernel(&device->geometry, &stage->as.planes, 7)
-           : stage->kind == INS_STAGE_FILTER ? ins_plan_filter_kernel(&device->geometry, &stage->as.filter)
-                                             : ins_plan_sparse_kernel();
-    return ins_start_kernel(device, &plan, kernels, err);
+    ins_kernel_plan plans[INS_ROLES];
+    bound->kernel_count = ins_plan_kernels(&device->geometry, &bound->stage, plans);
+    for (int i = 0; i < bound->kernel_count; i++)
+        INS_TRY(ins_start_kernel(device, &plans[i], &bound->kernel[i], err));
+    return INS_OK;
 }
 
 ins_status ins_cuda_prepare(ins_device *device, const ins_stage *stages, int count, ins_error *err)
 {
-    ins_kernel *kernels[3];
     for (int i = 0; i < count; i++)
-        INS_TRY(start_kernels(device, &stages[i], kernels, err));
+        INS_TRY(start_kernels(device, &(bound_stage){.stage = stages[i]}, err));
     return INS_OK;
-}
-
-static int64_t group_bytes(const ins_geometry *geometry)
-{
-    return (int64_t)sizeof(ins_complex) * 3 * geometry->group_planes * geometry->plane;
-}
-
-static int most_ring_groups(const ins_geometry *geometry)
-{
-    return (int)ins_min(geometry->groups,
-                        ins_max(3, ((int64_t)ins_tune("ringmb", geometry->chained ? 64 : 8000) << 20) /
-                                       group_bytes(geometry)));
-}
-
-size_t ins_ring_bytes(const ins_device *device)
-{
-    const ins_geometry *geometry = &device->geometry;
-    return geometry->points[2] > 1 ? (size_t)(most_ring_groups(geometry) * group_bytes(geometry)) : 0;
 }
 
 static ins_status provide(ins_device *device, ins_buffer *buffer, size_t bytes, ins_error *err)
@@ -76,26 +49,29 @@ static ins_status provide(ins_device *device, ins_buffer *buffer, size_t bytes, 
     return ins_cuda_allocate(device, bytes, &buffer->memory, err);
 }
 
+static ins_status load_kernels(ins_device *device, const bound_stage *bound, ins_error *err)
+{
+    for (int i = 0; i < bound->kernel_count; i++) {
+        INS_TRY(ins_load_kernel(device, bound->kernel[i], err));
+        INS_TRY(provide(device, &device->workspace,
+                        bound->kernel[i]->plan.workspace_bytes ? WORKSPACE_BYTES : 0, err));
+    }
+    return INS_OK;
+}
+
 static ins_status load_program(ins_device *device, ins_program *program, ins_error *err)
 {
-    const ins_kernel_plan sparse = ins_plan_sparse_kernel();
-    INS_TRY(ins_start_kernel(device, &sparse, &program->sparse, err));
+    program->clock_setter.stage.kind = INS_STAGE_PEAK;
+    INS_TRY(start_kernels(device, &program->clock_setter, err));
     for (int i = 0; i < program->count; i++)
-        INS_TRY(start_kernels(device, &program->stages[i].stage, program->stages[i].kernel, err));
-    INS_TRY(provide(device, &device->ring, ins_ring_bytes(device), err));
+        INS_TRY(start_kernels(device, &program->stages[i], err));
+    INS_TRY(provide(device, &device->ring, ins_ring_bytes(&device->geometry), err));
     INS_TRY(provide(device, &device->finished, (size_t)device->geometry.groups * INS_ROLES * sizeof(unsigned),
                     err));
     INS_TRY(provide(device, &device->clock, sizeof(ins_clock), err));
     for (int i = 0; i < program->count; i++)
-        for (int role = 0; role < 3; role++) {
-            ins_kernel *kernel = program->stages[i].kernel[role];
-            if (!kernel)
-                continue;
-            INS_TRY(ins_load_kernel(device, kernel, err));
-            INS_TRY(
-                provide(device, &device->workspace, kernel->plan.workspace_bytes ? WORKSPACE_BYTES : 0, err));
-        }
-    return ins_load_kernel(device, program->sparse, err);
+        INS_TRY(load_kernels(device, &program->stages[i], err));
+    return load_kernels(device, &program->clock_setter, err);
 }
 
 /* ---- Launches ---- */
@@ -104,7 +80,7 @@ static ins_status load_program(ins_device *device, ins_program *program, ins_err
 static bool may_overlap(const ins_device *device)
 {
     return device->gpu.sm >= 90 && device->gpu.driver_version >= 12030 && device->gpu.cu->launch_with &&
-           ins_tune("pdl", 1);
+           !device->geometry.plain;
 }
 
 /* `launch` begins the kernel's argument. Blocks that need workspace go as many at a time as it has room for.
@@ -133,6 +109,34 @@ static ins_status launch_blocks(ins_device *device, const ins_kernel *kernel, in
     return INS_OK;
 }
 
+static ins_status launch_groups(ins_device *device, const ins_kernel *kernel, int64_t blocks,
+                                ins_plane_arguments *arguments, ins_error *err)
+{
+    arguments->x_tables = kernel->tables[0];
+    arguments->y_tables = kernel->tables[1];
+    arguments->ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments->ring_groups);
+    return launch_blocks(device, kernel, blocks, &arguments->launch, err);
+}
+
+/* Each role trails by about the blocks that run at once, so that what it needs is nearly always finished;
+ * most of all Y+, as X takes longest. The ring is no longer than that takes, to stay in L2. */
+static ins_status launch_chain(ins_device *device, const ins_kernel *kernel, ins_plane_arguments *arguments,
+                               ins_error *err)
+{
+    const int percent[INS_ROLES] = {ins_tune("lag1", 100), ins_tune("lag2", 150), ins_tune("lag3", 80)};
+    const int groups = device->geometry.groups, room = arguments->ring_groups;
+    const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
+    int behind = 0;
+    for (int role = 0; role < INS_ROLES; role++) {
+        arguments->lag[role] = behind;
+        behind += (int)ins_min(room < groups ? room / INS_ROLES : groups,
+                               ins_divide_up(running * percent[role], INT64_C(100) * kernel->plan.tiles));
+    }
+    arguments->ring_groups = (int)ins_min(room, behind);
+    arguments->last_block = (unsigned)(kernel->plan.tiles * (groups + arguments->lag[INS_ROLES - 1]));
+    return launch_groups(device, kernel, arguments->last_block + 1, arguments, err);
+}
+
 static ins_status launch_planes(ins_device *device, const bound_stage *bound, ins_launch_arguments launch,
                                 ins_error *err)
 {
@@ -141,39 +145,15 @@ static ins_status launch_planes(ins_device *device, const bound_stage *bound, in
                                      .stage = bound->stage.as.planes,
                                      .ring = device->ring.memory,
                                      .finished = device->finished.memory,
-                                     .ring_groups = most_ring_groups(geometry)};
-    arguments.ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments.ring_groups);
-    if (!geometry->chained) {
-        for (; arguments.first_group < geometry->groups; arguments.first_group += arguments.ring_groups)
-            for (int role = 0; role < 3; role++) {
-                const ins_kernel *kernel = bound->kernel[role];
-                if (!kernel)
-                    continue;
-                arguments.x_tables = kernel->tables[0];
-                arguments.y_tables = kernel->tables[1];
-                INS_TRY(launch_blocks(device, kernel, (int64_t)kernel->plan.tiles * arguments.ring_groups,
-                                      &arguments.launch, err));
-            }
-        return INS_OK;
-    }
-    /* A role trails by the blocks that run at once, so that what it needs is nearly always finished. */
-    const ins_kernel *kernel = bound->kernel[0];
-    const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
-    const int64_t most =
-        arguments.ring_groups < geometry->groups ? arguments.ring_groups / 3 : geometry->groups;
-    const int wait[] = {ins_tune("lag1", 80), ins_tune("lag2", 130), ins_tune("lag3", 70)};
-    int lag[3];
-    for (int i = 0; i < 3; i++)
-        lag[i] = (i ? lag[i - 1] : 0) +
-                 (int)ins_min(most, ins_divide_up(running * wait[i] / 100, kernel->plan.tiles));
-    arguments.lag[1] = lag[0];
-    arguments.lag[2] = lag[1];
-    arguments.ring_groups = (int)ins_min(arguments.ring_groups, lag[2]);
-    arguments.ring_reciprocal = (unsigned)ins_divide_up(INT64_C(1) << 31, arguments.ring_groups);
-    arguments.x_tables = kernel->tables[0];
-    arguments.y_tables = kernel->tables[1];
-    arguments.last_block = (unsigned)(kernel->plan.tiles * (geometry->groups + arguments.lag[2]));
-    return launch_blocks(device, kernel, arguments.last_block + 1, &arguments.launch, err);
+                                     .ring_groups = geometry->ring_groups};
+    if (geometry->chained)
+        return launch_chain(device, bound->kernel[0], &arguments, err);
+    for (; arguments.first_group < geometry->groups; arguments.first_group += geometry->ring_groups)
+        for (int i = 0; i < bound->kernel_count; i++)
+            INS_TRY(launch_groups(device, bound->kernel[i],
+                                  (int64_t)bound->kernel[i]->plan.tiles * geometry->ring_groups, &arguments,
+                                  err));
+    return INS_OK;
 }
 
 static ins_status launch_stage(ins_device *device, const bound_stage *bound, ins_launch_arguments launch,
@@ -226,7 +206,7 @@ static ins_status replay_graph(ins_device *device, ins_program *program, ins_clo
     if (!program->graph)
         INS_TRY(capture_graph(device, program, err));
     ins_sparse_arguments set_clock = {.launch.clock = clock, .clock = device->clock.memory};
-    INS_TRY(launch_blocks(device, program->sparse, 1, &set_clock.launch, err));
+    INS_TRY(launch_blocks(device, program->clock_setter.kernel[0], 1, &set_clock.launch, err));
     INS_CUDA(device, "launching a graph", launch_graph, program->graph, device->stream);
     return INS_OK;
 }

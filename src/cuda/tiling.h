@@ -1,27 +1,10 @@
-/* How the stages are cut into blocks, and the source of each kernel. All of it follows from the shape of the
- * grid, the physics and the GPU's architecture, so that one compilation serves any values and any card. */
+/* How a stage is cut into blocks, and the source of its kernels. That depends on the geometry, the physics
+ * and the kinds of source and output, and on no value or count. */
 #ifndef INS_CUDA_TILING_H
 #define INS_CUDA_TILING_H
 
+#include "cuda/geometry.h"
 #include "cuda/kernels/arguments.h"
-#include "fft/line.h"
-
-#include <stdbool.h>
-#include <stddef.h>
-
-typedef struct {
-    int points[3];
-    int width;     /* columns of a spectrum that are worked on: the bins, up to whole sectors */
-    int pitch;     /* complex numbers in a row of a spectrum */
-    int64_t plane; /* and in a plane */
-    int group_planes, groups;
-    bool streaming; /* the fields are far larger than L2 */
-    bool chained;
-    size_t shared_bytes;          /* that a block may use */
-    size_t resident_shared_bytes; /* of all the blocks on a multiprocessor */
-} ins_geometry;
-
-ins_geometry ins_make_geometry(const int points[3], int sm);
 
 typedef struct {
     char name[24];
@@ -30,13 +13,10 @@ typedef struct {
     int resident_blocks;                  /* aimed at, on one multiprocessor */
     size_t shared_bytes, workspace_bytes; /* of a block, which has one or the other */
     int tiles;                            /* blocks for one filter, or for one group of planes */
-    ins_line line[2];                     /* the filter's, or those along x and y */
+    ins_line line[2];                     /* the filter's, or those along x and y; no levels if unused */
 } ins_kernel_plan;
 
-ins_kernel_plan ins_plan_filter_kernel(const ins_geometry *geometry, const ins_filter_stage *stage);
-ins_kernel_plan ins_plan_plane_kernel(const ins_geometry *geometry, const ins_plane_stage *stage, int roles);
-ins_kernel_plan ins_plan_sparse_kernel(void);
-
-int ins_tune(const char *name, int usual);
+/* Fills in a stage's kernels, in the order of their launches, and gives their number. */
+int ins_plan_kernels(const ins_geometry *geometry, const ins_stage *stage, ins_kernel_plan plans[INS_ROLES]);
 
 #endif

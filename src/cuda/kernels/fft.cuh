@@ -47,11 +47,6 @@ struct Line {
         return level == 0 ? 0 : twiddles_at(level - 1) + points(level - 1);
     }
 
-    static __device__ constexpr int table_size()
-    {
-        return twiddles_at(last) + (bluestein ? length + padded : 0);
-    }
-
     template <int LEVEL = 0>
     INS_POINTWISE int cell_of_point(unsigned position)
     {

@@ -1,6 +1,7 @@
 // The pass along the last axis: forward, times a function of k, and back. A block takes INS_COLUMNS columns
 // of one filter.
 #include "cuda/kernels/fft.cuh"
+#include "cuda/kernels/spectrum.cuh"
 
 INS_POINTWISE float ins_power(float x, float exponent, float at_zero)
 {
@@ -44,28 +45,17 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     const ins_filter_stage &stage = args.stage;
     const unsigned block = args.launch.first_block + blockIdx.x;
     const ins_filter &filter = stage.filter[block / tiles];
-    const Column<rows> wanted(block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS);
-    const bool inside = columns % INS_COLUMNS == 0 || wanted.row < rows;
-    const int ky = inside ? wanted.row : 0, column = ky * INS_PITCH + wanted.kx;
-    const float theta2 = __ldg(stage.theta2[0] + (wanted.kx < INS_NX ? wanted.kx : 0)) +
-                         (INS_3D ? __ldg(stage.theta2[1] + ky) : 0);
+    const int wanted = block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
+    const bool inside = columns % INS_COLUMNS == 0 || wanted < columns;
+    const int column = inside ? wanted : columns - 1;
+    const Column k = column_at<rows, strip_width>(column);
+    const float theta2 =
+        __ldg(stage.theta2[0] + (k.kx < INS_NX ? k.kx : 0)) + (INS_3D ? __ldg(stage.theta2[1] + k.row) : 0);
     ins_gain gain = filter.gain;
     gain.kind = (ins_gain_kind)INS_GAIN;
     gain.halvings = INS_HALVED ? gain.halvings : 0;
 
-    constexpr int table_size = Last::table_size();
-    prefetch_table(args.tables, table_size);
-    prefetch_table(stage.theta2[2], Last::length);
-    prefetch_table(INS_OUTPUTS == 2 ? filter.output[1].multiplier : filter.input[0].multiplier, Last::length);
     await_previous_kernel();
-    if constexpr (INS_AHEAD > 0)
-        if (block % tiles + INS_AHEAD < tiles) {
-            const Column<rows> ahead((block % tiles + INS_AHEAD) * INS_COLUMNS +
-                                     threadIdx.x % ((INS_COLUMNS + 3) / 4) * 4);
-            const float2 *from = (const float2 *)filter.input[0].spectrum + ahead.row * INS_PITCH + ahead.kx;
-            share_out<points, INS_THREADS / ((INS_COLUMNS + 3) / 4), 8>(
-                threadIdx.x / ((INS_COLUMNS + 3) / 4), [&](int j) { prefetch_sector(from + j * stride); });
-        }
     float2 *cells = lines_of(args.launch);
     const LastFft fft = {{cells}, args.tables}, spare_fft = {{cells + spare}, args.tables};
     const bool two_inputs = INS_INPUTS == 2 && filter.input_count == 2;

@@ -4,6 +4,7 @@
 #define INS_CUDA_KERNELS_ROWS_CUH
 
 #include "cuda/kernels/fft.cuh"
+#include "cuda/kernels/group.cuh"
 
 typedef float2 ins_value;
 #define INS_PARTS 1
@@ -90,8 +91,8 @@ struct Band {
                 Bin bin;
                 INS_UNROLL
                 for (int field = 0; field < INS_INPUTS; field++) {
-                    bin.a[field] = load_handed_on(row(field) + k);
-                    bin.b[field] = two_rows ? load_handed_on(row(field) + INS_PITCH + k) : ins_all(0);
+                    bin.a[field] = load_from_l2(row(field) + k);
+                    bin.b[field] = two_rows ? load_from_l2(row(field) + INS_PITCH + k) : ins_all(0);
                 }
                 return bin;
             },
@@ -234,5 +235,47 @@ struct Band {
         }
     }
 };
+
+INS_POINTWISE void row_tile(Group group, unsigned tile)
+{
+    constexpr int plane_bands = (INS_NY + 1) / 2;
+    const ins_plane_arguments &args = group.args;
+    const ins_plane_stage &stage = args.stage;
+    float2 *cells = lines_of(args.launch);
+    const unsigned in_tile = threadIdx.x / Band::threads, in_group = tile * INS_BANDS + in_tile;
+    const int plane = in_group / plane_bands, y = 2 * (in_group % plane_bands), row_at = y * INS_PITCH;
+    const bool inside = in_tile < INS_BANDS && group.has_plane(plane);
+    const ins_row_physics physics = specialised(stage.physics);
+    const Band band = {physics, cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
+                       (ins_index)group.number * INS_GROUP_PLANES * plane_bands + in_group,
+                       INS_NY % 2 == 0 || y + 1 < INS_NY};
+    const auto row = [&](int field, const void *spectrum) {
+        return (INS_3D ? group.in_ring(field, plane) : (float2 *)spectrum) + row_at;
+    };
+    if (INS_PREFETCH && inside)
+        band.prefetch();
+
+    if constexpr (INS_INPUTS > 0) {
+        group.await(INS_ROLE_INVERSE_Y);
+        if (inside)
+            band.gather([&](int field) { return row(field, stage.input[field].spectrum); },
+                        stage.input[0].along_x);
+        __syncthreads();
+        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, args.x_tables}.inverse(InTile());
+        __syncthreads();
+    } else {
+        group.await_ring();
+    }
+    if (inside)
+        band.step(clock_of(args.launch).step);
+    if constexpr (INS_OUTPUTS > 0) {
+        __syncthreads();
+        Fft<Band::X, RowTile<INS_OUTPUTS * INS_BANDS>>{{cells}, args.x_tables}.forward(InTile(), InTile());
+        __syncthreads();
+        if (inside)
+            band.scatter([&](int field) { return row(field, stage.output[field]); });
+    }
+    group.finish(INS_ROLE_ROWS);
+}
 
 #endif

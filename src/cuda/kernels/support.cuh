@@ -49,69 +49,71 @@ INS_POINTWISE float2 times(float2 value, const ins_complex *table, int at)
 }
 
 // Fields and spectra pass L1 by, which leaves it to the tables. If the grid is more than L2 holds, they
-// should also be the first to leave L2, which leaves that to the ring.
-#if __CUDA_ARCH__ >= 800 && INS_HINTS
-INS_POINTWISE unsigned long long eviction_policy(bool first)
+// should also be the first to leave L2, and the ring the last.
+enum class Eviction { first, normal, last };
+
+#if __CUDA_ARCH__ >= 800 && !INS_PLAIN
+INS_POINTWISE unsigned long long policy_for(Eviction eviction)
 {
     unsigned long long policy;
-    if (first)
+    if (eviction == Eviction::first)
         asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-    else if (INS_HINTS == 2 && INS_STREAMING)
+    else if (eviction == Eviction::last)
         asm("createpolicy.fractional.L2::evict_last.b64 %0;" : "=l"(policy));
     else
         asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(policy));
     return policy;
 }
 
-INS_POINTWISE float2 load_once(const float2 *from)
+INS_POINTWISE float2 load_past_l1(const float2 *from, Eviction eviction)
 {
     float2 value;
     asm volatile("ld.global.L1::no_allocate.L2::cache_hint.v2.f32 {%0, %1}, [%2], %3;"
                  : "=f"(value.x), "=f"(value.y)
-                 : "l"(from), "l"(eviction_policy(INS_STREAMING)));
+                 : "l"(from), "l"(policy_for(eviction)));
     return value;
 }
 
-INS_POINTWISE void store_past_l1(float2 *to, float2 value, bool evict_first)
+INS_POINTWISE void store_past_l1(float2 *to, float2 value, Eviction eviction)
 {
     asm volatile("st.global.L1::no_allocate.L2::cache_hint.v2.f32 [%0], {%1, %2}, %3;" ::"l"(to),
-                 "f"(value.x), "f"(value.y), "l"(eviction_policy(evict_first)));
+                 "f"(value.x), "f"(value.y), "l"(policy_for(eviction)));
 }
 
-// Of what another block of this launch wrote.
-INS_POINTWISE float2 load_handed_on(const float2 *from)
+INS_POINTWISE float2 load_from_l2(const float2 *from)
 {
     float2 value;
     asm volatile("ld.relaxed.gpu.global.L1::no_allocate.v2.f32 {%0, %1}, [%2];"
                  : "=f"(value.x), "=f"(value.y)
-                 : "l"(from));
+                 : "l"(from)
+                 : "memory");
     return value;
 }
 #else
-INS_POINTWISE float2 load_once(const float2 *from)
+INS_POINTWISE float2 load_past_l1(const float2 *from, Eviction eviction)
 {
-    return INS_STREAMING ? __ldcs(from) : __ldcg(from);
+    return eviction == Eviction::first ? __ldcs(from) : __ldcg(from);
 }
 
-INS_POINTWISE void store_past_l1(float2 *to, float2 value, bool evict_first)
+INS_POINTWISE void store_past_l1(float2 *to, float2 value, Eviction eviction)
 {
-    evict_first ? __stcs(to, value) : __stcg(to, value);
+    eviction == Eviction::first ? __stcs(to, value) : __stcg(to, value);
 }
 
-INS_POINTWISE float2 load_handed_on(const float2 *from)
+INS_POINTWISE float2 load_from_l2(const float2 *from)
 {
     return __ldcg(from);
 }
 #endif
 
-INS_POINTWISE void store_once(float2 *to, float2 value)
+INS_POINTWISE float2 load_once(const float2 *from)
 {
-    store_past_l1(to, value, INS_STREAMING);
+    return load_past_l1(from, INS_STREAMING ? Eviction::first : Eviction::normal);
 }
 
-INS_POINTWISE void hand_on(float2 *to, float2 value)
+INS_POINTWISE void store_once(float2 *to, float2 value)
 {
-    store_past_l1(to, value, false);
+    store_past_l1(to, value, INS_STREAMING ? Eviction::first : Eviction::normal);
 }
 
 INS_POINTWISE void prefetch_sector(const void *address)
@@ -123,26 +125,11 @@ INS_POINTWISE void prefetch_sector(const void *address)
 #endif
 }
 
-// Asks L1 for a table. On a small grid a block is the first on its multiprocessor, and would wait for each in
-// turn.
-template <class Entry>
-INS_POINTWISE void prefetch_table(const Entry *table, int count)
-{
-#if defined(__CUDA_ARCH__) && INS_SMALL
-    for (int i = threadIdx.x * (32 / sizeof(Entry)); table && i < count;
-         i += INS_THREADS * (32 / sizeof(Entry)))
-        asm volatile("prefetch.global.L1 [%0];" ::"l"(table + i));
-#else
-    (void)table, (void)count;
-#endif
-}
-
 // A launch may overlap the one before, so every block calls this before it touches anything that changes.
 INS_POINTWISE void await_previous_kernel()
 {
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && !INS_PLAIN
     asm volatile("griddepcontrol.wait;" ::: "memory");
-    asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -161,24 +148,6 @@ INS_POINTWISE float2 *lines_of(const ins_launch_arguments &launch)
 {
     return INS_WORKSPACE ? (float2 *)launch.workspace + (ins_index)blockIdx.x * INS_WORKSPACE : ins_shared;
 }
-
-#ifdef INS_PITCH
-// The columns of ROWS rows of a spectrum. Whole 128-byte lines of every row come first, so that a tile
-// straddles none, and then what is left of each row.
-template <unsigned ROWS>
-struct Column {
-    static constexpr unsigned whole = INS_PITCH % 16 ? 0 : INS_WIDTH / 16 * 16, rest = INS_WIDTH - whole;
-    int row, kx; // row >= ROWS past the last column
-
-    INS_METHOD explicit Column(unsigned number)
-    {
-        const bool in_rest = whole == 0 || (rest > 0 && number >= whole * ROWS);
-        constexpr unsigned whole_or_1 = whole ? whole : 1, rest_or_1 = rest ? rest : 1;
-        row = in_rest ? (number - whole * ROWS) / rest_or_1 : number / whole_or_1;
-        kx = in_rest ? whole + (number - whole * ROWS) % rest_or_1 : number % whole_or_1;
-    }
-};
-#endif
 
 // Calls visit(i) for i = thread, thread + THREADS, ... below COUNT.
 template <int COUNT, int THREADS, int UNROLLED, class Visit>
