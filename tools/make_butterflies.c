@@ -23,14 +23,18 @@ typedef struct {
     term re, im;
 } symbol;
 
-/* left + ratio * right. Nodes 2 j and 2 j + 1 are input j, and have no operands. */
+/* factor * (left + ratio * right). Nodes 2 j and 2 j + 1 are input j, and have no operands. */
 typedef struct {
     int left, right;
-    double ratio;
+    double ratio, factor;
 } node;
 
 static node nodes[MAX_NODES];
 static int node_count;
+
+/* A multiply-add overwrites an operand on a CPU, so e + c t and e - c t cost a copy as well. There a twiddle
+ * spends its factor at once. */
+static bool spends_twiddles;
 
 static bool is_unit(double factor)
 {
@@ -56,7 +60,7 @@ static term sum(term a, term b)
         return a;
     const bool swap = merit(b) > merit(a) + negligible;
     const term kept = swap ? b : a, spent = swap ? a : b;
-    nodes[node_count] = (node){kept.node, spent.node, spent.factor / kept.factor};
+    nodes[node_count] = (node){kept.node, spent.node, spent.factor / kept.factor, 1};
     return (term){kept.factor, node_count++};
 }
 
@@ -76,10 +80,20 @@ static symbol times_i(symbol a)
     return (symbol){times(a.im, -1), a.re};
 }
 
+/* For a sum that nothing else uses yet. */
+static term spend(term a)
+{
+    if (is_unit(a.factor))
+        return a;
+    nodes[a.node].factor = fabs(a.factor);
+    return (term){copysign(1, a.factor), a.node};
+}
+
 /* a exp(-2 pi i k / n) */
 static symbol turn(symbol a, int k, int n)
 {
-    return add(scale(a, cos(2 * pi * k / n)), scale(times_i(a), -sin(2 * pi * k / n)));
+    const symbol turned = add(scale(a, cos(2 * pi * k / n)), scale(times_i(a), -sin(2 * pi * k / n)));
+    return spends_twiddles && 4 * k % n ? (symbol){spend(turned.re), spend(turned.im)} : turned;
 }
 
 static void sum_and_difference(symbol a, symbol b, symbol *plus, symbol *minus)
@@ -190,13 +204,24 @@ static void write_load(FILE *file, const form *style, int operand, int radix, bo
     fputs(style->line_end, file);
 }
 
+static void write_product(FILE *file, double factor, int operand)
+{
+    if (!is_unit(factor))
+        fprintf(file, "%#.10gf * ", fabs(factor));
+    fprintf(file, "t%d", operand);
+}
+
 static void write_node(FILE *file, const form *style, int number)
 {
     const node *n = &nodes[number];
-    fprintf(file, "    const ins_real t%d = t%d %c ", number, n->left, n->ratio < 0 ? '-' : '+');
-    if (!is_unit(n->ratio))
-        fprintf(file, "%#.10gf * ", fabs(n->ratio));
-    fprintf(file, "t%d;%s", n->right, style->line_end);
+    const bool common = is_unit(n->ratio) && !is_unit(n->factor);
+    fprintf(file, "    const ins_real t%d = ", number);
+    if (common)
+        fprintf(file, "%#.10gf * (", n->factor);
+    write_product(file, common ? 1 : n->factor, n->left);
+    fputs(n->ratio < 0 ? " - " : " + ", file);
+    write_product(file, common ? 1 : n->factor * n->ratio, n->right);
+    fprintf(file, "%s;%s", common ? ")" : "", style->line_end);
 }
 
 /* Input 0 is never twiddled, so an output's factor is always 1. */
@@ -241,6 +266,7 @@ int main(int argc, char **argv)
         return 1;
     }
     const form *style = strcmp(argv[1], "streams") == 0 ? &streams : &arrays;
+    spends_twiddles = style == &streams;
     fprintf(file, "/* Written by tools/make_butterflies.c. */\n%s\n#define INS_EACH_RADIX(X)",
             style->preface);
     for (int radix = 1; radix <= MAX_RADIX; radix++)

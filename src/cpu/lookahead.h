@@ -48,13 +48,4 @@ static inline void ins_fetch_during(ins_lookahead *ahead, int slots)
     ahead->count = 0;
 }
 
-static inline __attribute__((always_inline)) void ins_fetch_granule(const ins_lookahead *ahead,
-                                                                    uint32_t cursor)
-{
-    const char *granule = ahead->granules[cursor >> INS_CURSOR_SHIFT];
-#pragma GCC unroll 4
-    for (int at = 0; at < INS_GRANULE; at += INS_CACHE_LINE)
-        __builtin_prefetch(granule + at, 0, 2);
-}
-
 #endif

@@ -26,23 +26,39 @@ INS_INLINE void store(float *out, size_t place, ins_real re, ins_real im)
     ((ins_point *)(out + 2 * place))->im = im;
 }
 
-INS_INLINE uint32_t fetch_ahead(const ins_lookahead *ahead, uint32_t cursor, int radix)
+/* The granules that one butterfly fetches. */
+typedef struct {
+    int count;
+    const char *granules[INS_EXTRA_RADIX / 4];
+} errand;
+
+INS_INLINE errand next_errand(const ins_lookahead *ahead, uint32_t *cursor, int radix)
 {
+    errand next = {.count = ins_fetch_slots(radix, INS_LANES)};
     INS_UNROLL
-    for (int slot = 0; slot < ins_fetch_slots(radix, INS_LANES); slot++, cursor += ahead->pace)
-        ins_fetch_granule(ahead, cursor);
-    return cursor;
+    for (int slot = 0; slot < next.count; slot++, *cursor += ahead->pace)
+        next.granules[slot] = ahead->granules[*cursor >> INS_CURSOR_SHIFT];
+    return next;
+}
+
+/* Half the lines go with the loads and half with the stores, since several in a row stall the core. */
+INS_INLINE void fetch(const errand *task, int j, int half)
+{
+    if (j < 2 * task->count)
+        __builtin_prefetch(task->granules[j / 2] + (2 * half + j % 2) * INS_CACHE_LINE, 0, 2);
 }
 
 /* ---- Small radices, unrolled ---- */
 
 #define LOAD_PLAIN(real, j, imaginary)                                                                       \
+    fetch(&task, j, 0);                                                                                      \
     const ins_point real##_point = load(in, from[j]);                                                        \
     const ins_real real = real##_point.re, imaginary = real##_point.im
 #define LOAD_WEIGHTED(real, j, imaginary)                                                                    \
+    fetch(&task, j, 0);                                                                                      \
     const ins_point real##_point = ins_times(load(in, from[j]), factors[j]);                                 \
     const ins_real real = real##_point.re, imaginary = real##_point.im
-#define STORE(j, real, imaginary) store(out, to[j], real, imaginary)
+#define STORE(j, real, imaginary) fetch(&task, j, 1), store(out, to[j], real, imaginary)
 
 #define DEFINE_RADIX(R)                                                                                      \
     static void radix_##R(const ins_pass *pass, const ins_complex *factors, const float *in, float *out,     \
@@ -52,11 +68,11 @@ INS_INLINE uint32_t fetch_ahead(const ins_lookahead *ahead, uint32_t cursor, int
         uint32_t cursor = ahead->cursor;                                                                     \
         if (factors)                                                                                         \
             for (; from < end; from += (R), to += (R), factors += (R)) {                                     \
-                cursor = fetch_ahead(ahead, cursor, R);                                                      \
+                const errand task = next_errand(ahead, &cursor, R);                                          \
                 INS_DFT##R(LOAD_WEIGHTED, STORE)                                                             \
             }                                                                                                \
         for (; from < end; from += (R), to += (R)) {                                                         \
-            cursor = fetch_ahead(ahead, cursor, R);                                                          \
+            const errand task = next_errand(ahead, &cursor, R);                                              \
             INS_DFT##R(LOAD_PLAIN, STORE)                                                                    \
         }                                                                                                    \
         ahead->cursor = cursor;                                                                              \
@@ -117,7 +133,10 @@ static void looped_prime(const ins_pass *pass, const ins_complex *factors, const
         }
         for (int block = 0; block <= half; block += INS_LOOPED_BINS) {
             pair sums[INS_LOOPED_BINS];
-            ahead->cursor = fetch_ahead(ahead, ahead->cursor, 2 * INS_LOOPED_BINS);
+            const errand task = next_errand(ahead, &ahead->cursor, 2 * INS_LOOPED_BINS);
+            INS_UNROLL
+            for (int line = 0; line < 4 * task.count; line++)
+                fetch(&task, line / 2, line % 2);
             sum_bins(&first, pairs, half, pass->roots + block * half, sums);
             INS_UNROLL
             for (int k = 0; k < INS_LOOPED_BINS; k++) {
@@ -125,8 +144,8 @@ static void looped_prime(const ins_pass *pass, const ins_complex *factors, const
                 const int bin = block + k;
                 if (bin > half)
                     break;
-                STORE(bin ? prime - bin : 0, sum->even.re + sum->odd.im, sum->even.im - sum->odd.re);
-                STORE(bin, sum->even.re - sum->odd.im, sum->even.im + sum->odd.re);
+                store(out, to[bin ? prime - bin : 0], sum->even.re + sum->odd.im, sum->even.im - sum->odd.re);
+                store(out, to[bin], sum->even.re - sum->odd.im, sum->even.im + sum->odd.re);
             }
         }
     }
