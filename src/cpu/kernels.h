@@ -44,7 +44,8 @@ typedef struct {
     bool packed; /* bin 0 also carries i times bin nx / 2 */
 } ins_band_spectra;
 
-/* The physics of one band, in place on its lines. A velocity stage does `axis` alone, on lines[0]. */
+/* The physics of one band, in place on its lines. A velocity stage does `axis` alone, from lines[0], and
+ * leaves its output in the field only. */
 typedef struct {
     const ins_plane_stage *stage;
     ins_index band, step;

@@ -267,7 +267,11 @@ static void advance_band(const sheet_task *task, int band, ins_worker *worker)
     update_lines(task, &update);
     for (int i = 0; i < set->outputs; i++) {
         const ins_band_spectra spectra = band_spectra(task, i, stage->output[set->first_output + i], band);
-        ins_transform_run(&device->x.forward, NULL, lines[i], lines[i], worker->work, &worker->ahead);
+        const float *values =
+            stage->kind != INS_ROW_VELOCITY
+                ? lines[i]
+                : stage->physics.field[set->first_output + i].values + number * grid->nx * grid->band_rows;
+        ins_transform_run(&device->x.forward, NULL, values, lines[i], worker->work, &worker->ahead);
         device->kernels->scatter(&spectra, lines[i]);
         if (grid->flat && rows < grid->band_rows)
             clear_spare_spectra(grid, rows, &spectra);

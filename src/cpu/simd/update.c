@@ -35,7 +35,7 @@ INS_INLINE void update_value(variant v, const ins_row_physics *physics, const in
     ins_value *first = (ins_value *)update->lines[0] + at, *second = (ins_value *)update->lines[1] + at;
     const ins_voxel point = ins_read_voxel(physics, v.kind, v.features, band, v.axis, x, part);
     if (v.kind == INS_ROW_VELOCITY) {
-        *first = ins_step_velocity(physics, v.features, band, v.axis, &point, *first);
+        ins_step_velocity(physics, v.features, band, v.axis, &point, *first);
     } else if (v.kind == INS_ROW_DENSITY) {
         const bool third = v.features & INS_FEATURE_3D && !update->merged;
         ins_value line[3] = {*first, *second, third ? ins_load(update->lines[2], at) : ins_all(0)};
@@ -146,12 +146,13 @@ static void update_velocity(const ins_band_update *update, int first, int end)
         bare ? PLAIN(INS_ROW_VELOCITY, 0, 2, true) : PLAIN(INS_ROW_VELOCITY, 0, 2, false);
 }
 
-/* Keeps the extremes of the values that a plain loop left in the line, and those that sensors will read. */
+/* Keeps the extremes of the values that a plain loop made, and those that sensors will read. */
 static void record(const ins_band_update *update, ins_band_view band, int first, int end)
 {
     const ins_row_physics physics = {.field = {update->stage->physics.field[update->axis]}};
-    const float *line = update->lines[0];
-    if (update->stage->kind == INS_ROW_VELOCITY)
+    const bool velocity = update->stage->kind == INS_ROW_VELOCITY;
+    const float *line = velocity ? physics.field[0].values + band.origin * INS_LANES : update->lines[0];
+    if (velocity)
         band.watched = (ins_span){0, 0, 0};
     if (!physics.field[0].highest && !physics.field[0].lowest) {
         first = (int)ins_max(first, band.watched.first);
