@@ -45,16 +45,14 @@ static ins_status download(ins_device *device, void *host, const void *from, siz
 
 static ins_status post(ins_device *device, int slot, const void *from, size_t bytes, ins_error *err)
 {
-    enum { LEAST_PINNED_BYTES = 5 << 20 }; /* growing would stall the GPU */
     ins_buffer *pinned = &device->slot[slot].pinned;
     ENTER(device);
     if (bytes > pinned->bytes) {
         if (pinned->memory)
             device->gpu.cu->release_pinned(pinned->memory);
         *pinned = (ins_buffer){0};
-        const size_t wanted = (size_t)ins_max((int64_t)bytes, bytes > sizeof(float) ? LEAST_PINNED_BYTES : 0);
-        INS_CUDA(device, "allocating pinned memory", allocate_pinned, &pinned->memory, wanted);
-        pinned->bytes = wanted;
+        INS_CUDA(device, "allocating pinned memory", allocate_pinned, &pinned->memory, bytes);
+        pinned->bytes = bytes;
     }
     INS_CUDA(device, "copying from the GPU", download, pinned->memory, from, bytes, device->stream);
     INS_CUDA(device, "copying from the GPU", record_event, device->slot[slot].arrived, device->stream);

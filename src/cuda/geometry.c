@@ -95,7 +95,7 @@ static void choose_ring(ins_geometry *geometry)
 {
     enum { CHAINED_BYTES = 64 << 20, SLAB_BYTES = 192 << 20 };
     const bool padded = geometry->x.padded > geometry->x.length || geometry->y.padded > geometry->y.length;
-    geometry->chained = ins_tune("chain", !padded && !geometry->small) && geometry->points[2] > 1;
+    geometry->chained = ins_tune("chain", !padded && geometry->streaming) && geometry->points[2] > 1;
     const int64_t slabs = ins_divide_up(geometry->groups * group_bytes(geometry), SLAB_BYTES);
     const int64_t wanted = geometry->chained ? ins_max(INS_ROLES, CHAINED_BYTES / group_bytes(geometry))
                                              : ins_divide_up(geometry->groups, slabs);

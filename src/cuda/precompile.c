@@ -44,6 +44,12 @@ static ins_status upload(ins_device *device, void *to, const void *host, size_t 
     return INS_OK;
 }
 
+static ins_status post(ins_device *device, int slot, const void *from, size_t bytes, ins_error *err)
+{
+    (void)slot;
+    return upload(device, NULL, from, bytes, err);
+}
+
 static ins_status run(ins_device *device, const ins_stage *stages, int count, ins_index first_step,
                       ins_index steps, ins_error *err)
 {
@@ -60,4 +66,5 @@ const ins_backend ins_precompiling_backend = {.memory_name = "GPU memory",
                                               .release = release,
                                               .upload = upload,
                                               .prepare = ins_cuda_prepare,
-                                              .run = run};
+                                              .run = run,
+                                              .post = post};

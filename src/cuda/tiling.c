@@ -11,6 +11,7 @@ enum {
     WARP = 32,
     REGISTERS = 1 << 16, /* of a multiprocessor */
     FEWEST_THREADS = 128,
+    ROW_THREADS = 192,
     MOST_THREADS = 512,
     ENOUGH_BLOCKS = 256 /* fewer leave multiprocessors idle on a large card */
 };
@@ -117,25 +118,26 @@ static void finish_source(ins_kernel_plan *plan, const ins_geometry *geometry, c
     append(plan, "#include \"cuda/kernels/%s.cuh\"\n", file);
 }
 
-/* As many as fit without spilling a butterfly, and `outputs` sets of its addresses. */
-static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, int outputs)
+/* As many as fit without spilling a butterfly, and `kept` more registers for each of its points. */
+static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, int kept)
 {
     int64_t radix = 1;
     for (int i = 0; i < INS_COUNT(plan->line); i++)
         radix = plan->line[i].levels ? ins_max(radix, largest_radix(&plan->line[i])) : radix;
-    const int64_t wanted = ins_tune("regs", 20) + radix * (5 + 4 * (outputs - 1)) / 2;
-    const int64_t registers = ins_round_up(ins_max(wanted, radix < 16 || plan->threads == MOST_THREADS ? 64 : 72), 8);
+    const int64_t wanted = ins_tune("regs", 20) + radix * (5 + 2 * kept) / 2;
+    const int64_t registers =
+        ins_round_up(ins_max(wanted, radix < 16 || plan->threads == MOST_THREADS ? 64 : 72), 8);
     const int64_t by_registers = REGISTERS / (registers * ins_round_up(plan->threads, WARP));
     const int64_t by_memory = (int64_t)(geometry->resident_shared_bytes / (plan->shared_bytes + 1024));
     return (int)ins_max(1, ins_min(ins_min(by_registers, by_memory), 16));
 }
 
 /* For a block whose lines take `bytes`. */
-static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometry, size_t bytes, int outputs,
+static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometry, size_t bytes, int kept,
                               const char *file)
 {
     *(bytes <= geometry->shared_bytes ? &plan->shared_bytes : &plan->workspace_bytes) = bytes;
-    plan->resident_blocks = count_resident_blocks(plan, geometry, outputs);
+    plan->resident_blocks = count_resident_blocks(plan, geometry, kept);
     define(plan, "BLOCKS", plan->resident_blocks);
     define(plan, "3D", geometry->points[2] > 1);
     define(plan, "NX", geometry->points[0]);
@@ -161,8 +163,10 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
         output_multipliers |= filter->output[0].multiplier != NULL;
     }
     const int copies = (int)ins_max(inputs, outputs);
+    const bool padded = plan.line[0].padded > stage->length;
     const int64_t columns = (int64_t)geometry->width * (geometry->points[2] > 1 ? geometry->points[1] : 1);
-    const int width = choose_columns(geometry, &plan.line[0], copies, columns, ins_tune("zshare", 3));
+    const int width =
+        choose_columns(geometry, &plan.line[0], copies, columns, ins_tune("zshare", padded ? 4 : 3));
     plan.threads = column_threads(&plan.line[0], width);
     plan.tiles = (int)ins_divide_up(columns, width);
 
@@ -175,43 +179,51 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     define(&plan, "OUTPUT_MULTIPLIERS", output_multipliers);
     define(&plan, "GAIN", stage->filter[0].gain.kind);
     define(&plan, "HALVED", stage->filter[0].gain.halvings > 0);
-    finish_transforms(&plan, geometry, (size_t)(copies * width) * line_bytes(&plan.line[0]), (int)outputs,
-                      "filter");
+    finish_transforms(&plan, geometry, (size_t)(copies * width) * line_bytes(&plan.line[0]),
+                      outputs == 2 ? 2 : padded, "filter");
     return plan;
 }
 
 /* Which sources and extremes there are; see `specialised` in kernels/rows.cuh. */
 static void define_presence(ins_kernel_plan *plan, const ins_row_physics *physics)
 {
-    int ranks = 0, driven = 0, highest = 0, lowest = 0;
+    int patterned = 0, driven = 0, highest = 0, lowest = 0;
     for (int i = 0; i < 3; i++) {
-        ranks |= physics->sources[i].rank << 4 * i;
+        patterned |= (physics->sources[i].rank > 0) << i;
         driven |= (physics->sources[i].spans != NULL) << i;
         highest |= (physics->field[i].highest != NULL) << i;
         lowest |= (physics->field[i].lowest != NULL) << i;
     }
     define(plan, "STARTING", physics->starting);
-    define(plan, "RANKS", ranks);
+    define(plan, "PATTERN_MASK", patterned);
     define(plan, "DRIVEN_MASK", driven);
     define(plan, "HIGHEST_MASK", highest);
     define(plan, "LOWEST_MASK", lowest);
 }
 
-/* Gives the bytes of a block's lines. In a chained kernel the y passes have chosen the threads. */
-static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, const ins_plane_stage *stage,
-                       int width)
+static int64_t band_bytes_of(const ins_geometry *geometry, const ins_plane_stage *stage)
 {
-    const int fields = (int)ins_max(stage->input_count, stage->output_count);
-    const int band_threads = fields * threads_for(&geometry->x);
-    const int64_t band_bytes = fields * (int64_t)line_bytes(&geometry->x);
+    return ins_max(stage->input_count, stage->output_count) * (int64_t)line_bytes(&geometry->x);
+}
+
+/* Gives the bytes of a block's lines. In a chained kernel the y passes have chosen the threads, and take
+ * `column_bytes`: rows fill as much, so that all blocks have about as much memory traffic in flight. */
+static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, const ins_plane_stage *stage,
+                       int width, int64_t column_bytes)
+{
+    const int band_threads =
+        (int)ins_max(stage->input_count, stage->output_count) * threads_for(&geometry->x);
+    const int64_t band_bytes = band_bytes_of(geometry, stage);
     const int64_t group_bands = geometry->group_planes * ins_divide_up(geometry->points[1], 2);
     const int64_t modest_bytes =
         ins_min((int64_t)geometry->shared_bytes, (int64_t)geometry->resident_shared_bytes / 4);
-    const int64_t threads = ins_max(geometry->chained ? plan->threads : ins_tune("xthreads", 192),
-                                    ins_min(band_threads, MOST_THREADS) / width * width);
+    const int64_t threads = ins_max(geometry->chained ? plan->threads : ROW_THREADS,
+                                    ins_min(band_threads, ins_tune("rowmax", MOST_THREADS)) / width * width);
     int64_t bands = 1;
-    while (2 * bands * band_threads <= threads && 2 * bands * band_bytes <= modest_bytes &&
-           2 * bands * ENOUGH_BLOCKS <= group_bands * geometry->groups)
+    while (
+        2 * bands * ENOUGH_BLOCKS <= group_bands * geometry->groups &&
+        ((2 * bands * band_threads <= threads && 2 * bands * band_bytes <= modest_bytes) ||
+         (2 * bands * ins_tune("bthreads", INS_SECTOR) <= threads && 2 * bands * band_bytes <= column_bytes)))
         bands *= 2;
     plan->threads =
         (int)(geometry->chained ? threads : ins_round_up(ins_min(bands * band_threads, MOST_THREADS), WARP));
@@ -223,10 +235,27 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
     define(plan, "ROW_TILES", ins_divide_up(group_bands, bands));
     define(plan, "KIND", stage->kind);
     define(plan, "FEATURES", stage->features);
-    define(plan, "PREFETCH", stage->kind == INS_ROW_DENSITY && ins_tune("prefetch", 0));
+    define(plan, "PREFETCH", geometry->streaming && ins_tune("prefetch", stage->kind != INS_ROW_ABSORPTION));
     define(plan, "POINTS_AT_ONCE", stage->kind == INS_ROW_DENSITY ? ins_tune("dpts", 2) : 4);
     define_presence(plan, &stage->physics);
     return (size_t)(bands * band_bytes);
+}
+
+/* In a chained kernel, tiles grow to the `least_bytes` that its rows need anyway. */
+static int choose_y_columns(const ins_geometry *geometry, int64_t least_bytes)
+{
+    const int64_t bytes = (int64_t)line_bytes(&geometry->y), most_bytes = (int64_t)geometry->shared_bytes;
+    int width =
+        choose_columns(geometry, &geometry->y, 1, 3 * (int64_t)geometry->width * geometry->points[2], 5);
+    while (width >= INS_CACHE_LINE && 2 * width <= FEWEST_THREADS &&
+           2 * bytes * width <= ins_min(least_bytes, most_bytes))
+        width *= 2;
+    /* Rows that are not whole sectors are best taken whole. */
+    const int whole_rows = geometry->width * (int)ins_max(1, width / geometry->width);
+    const int64_t roomy_bytes = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes / 2);
+    return geometry->width % INS_SECTOR && whole_rows * bytes <= roomy_bytes && ins_tune("whole", 1)
+               ? whole_rows
+               : width;
 }
 
 static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane_stage *stage, int roles)
@@ -242,8 +271,7 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     int64_t bytes = 0, column_tiles = 0;
     int width = 1;
     if (inverse || forward) {
-        width = choose_columns(geometry, &geometry->y, 1, 3 * (int64_t)geometry->width * geometry->points[2],
-                               ins_tune("yshare", 5));
+        width = choose_y_columns(geometry, rows ? band_bytes_of(geometry, stage) : 0);
         column_tiles = ins_divide_up((int64_t)geometry->group_planes * geometry->width, width);
         bytes = width * (int64_t)line_bytes(&geometry->y);
         plan.threads = column_threads(&geometry->y, width);
@@ -253,7 +281,7 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
         define(&plan, "COLUMNS", width);
     }
     if (rows)
-        bytes = ins_max(bytes, (int64_t)add_rows(&plan, geometry, stage, width));
+        bytes = ins_max(bytes, (int64_t)add_rows(&plan, geometry, stage, width, bytes));
     else
         define(&plan, "ROW_TILES", 0);
     define(&plan, "COLUMN_TILES", column_tiles);
@@ -263,7 +291,7 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     define(&plan, "OUTPUTS", forward || rows ? stage->output_count : 0);
     define(&plan, "ROLE_MASK", roles);
     define(&plan, "CHAINED", geometry->chained);
-    finish_transforms(&plan, geometry, (size_t)bytes, 1, "planes");
+    finish_transforms(&plan, geometry, (size_t)bytes, 0, "planes");
     return plan;
 }
 

@@ -85,6 +85,23 @@ static void bound_growth(ins_plan *plan, double p0_norm)
         plan->bound[n] += plan->bound[n - 1];
 }
 
+/* Waits for the kernels and sizes the outbox's slots, so that nothing stalls the time loop. */
+static ins_status get_ready(const ins_plan *plan, ins_error *err)
+{
+    const ins_site *site = &plan->site;
+    if (!site->backend->prepare)
+        return INS_OK;
+    ins_schedule schedule;
+    for (int64_t step = 0; step < plan->model->steps; step = ins_schedule_change(plan, step)) {
+        ins_schedule_step(plan, step, false, &schedule);
+        INS_TRY(ins_run_schedule(plan, &schedule, step, 0, err));
+    }
+    const ins_recorder *recorder = &plan->recorder;
+    const size_t bytes = sizeof(ins_outbox) + (size_t)(recorder->rows * recorder->row_floats) * sizeof(float);
+    INS_TRY(site->backend->post(site->device, 0, recorder->outbox, bytes, err));
+    return site->backend->post(site->device, 1, recorder->outbox, bytes, err);
+}
+
 static ins_status start_run(ins_plan *plan, ins_error *err)
 {
     const ins_model *model = plan->model;
@@ -100,7 +117,7 @@ static ins_status start_run(ins_plan *plan, ins_error *err)
             ins_schedule_pattern(plan, target, r, &schedule);
             INS_TRY(ins_run_schedule(plan, &schedule, r, 1, err));
         }
-    return INS_OK;
+    return get_ready(plan, err);
 }
 
 ins_status ins_plan_open(ins_plan *plan, const ins_model *model, const ins_backend *backend, int gpu,

@@ -48,7 +48,7 @@ constexpr ins_row_kind kind = (ins_row_kind)INS_KIND;
 constexpr int components = kind == INS_ROW_VELOCITY ? INS_INPUTS : 1; // updated one by one
 
 // The stage's physics, with what this kernel was compiled without as constants. The masks have a bit for each
-// component, and INS_RANKS a hexadecimal digit.
+// component.
 INS_POINTWISE ins_row_physics specialised(const ins_row_physics &general)
 {
     ins_row_physics physics = general;
@@ -56,7 +56,7 @@ INS_POINTWISE ins_row_physics specialised(const ins_row_physics &general)
     physics.starting = INS_STARTING;
     INS_UNROLL
     for (int i = 0; i < components; i++) {
-        physics.sources[i].rank = INS_RANKS >> 4 * i & 15;
+        physics.sources[i].rank = INS_PATTERN_MASK >> i & 1 ? general.sources[i].rank : 0;
         physics.sources[i].spans = INS_DRIVEN_MASK >> i & 1 ? general.sources[i].spans : 0;
         physics.field[i].highest = INS_HIGHEST_MASK >> i & 1 ? general.field[i].highest : 0;
         physics.field[i].lowest = INS_LOWEST_MASK >> i & 1 ? general.field[i].lowest : 0;
@@ -204,9 +204,8 @@ struct Band {
 
     INS_METHOD void prefetch_band(const float *values) const
     {
-        constexpr int floats = 8 * INS_PREFETCH + !INS_PREFETCH;
-        share_out<(2 * INS_NX + floats - 1) / floats, threads, 2>(
-            thread, [&](int i) { prefetch_sector(values + floats * i); });
+        share_out<(INS_NX + 3) / 4, threads, 2>(thread,
+                                                [&](int sector) { prefetch_sector(values + 8 * sector); });
     }
 
     INS_METHOD void prefetch_field(const float *field) const
