@@ -20,6 +20,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${INSONIFY_WERROR}>:-Werror>)
 if(INSONIFY_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+    add_compile_definitions(always_inline=unused) # instrumenting every inlined copy takes minutes
     add_link_options(-fsanitize=address,undefined)
 endif()
 
