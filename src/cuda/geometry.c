@@ -14,6 +14,12 @@ int ins_tune(const char *name, int usual)
     return getenv(key) ? atoi(getenv(key)) : usual;
 }
 
+static bool is_switched_on(const char *variable, bool usually)
+{
+    const char *value = getenv(variable);
+    return value && *value ? strcmp(value, "0") != 0 : usually;
+}
+
 /* Shared memory of a multiprocessor, in KB. An architecture that is not listed gets the least of its era. */
 static int shared_kilobytes(int sm)
 {
@@ -31,8 +37,8 @@ static int shared_kilobytes(int sm)
 static void choose_shared_memory(ins_geometry *geometry, int sm)
 {
     enum { PLAIN_BYTES = 48 << 10, RESERVED_BYTES = 1 << 10 };
-    const char *plain = getenv("INSONIFY_GPU_PLAIN");
-    geometry->plain = sm < 70 || (plain && strcmp(plain, "1") == 0);
+
+    geometry->plain = sm < 70 || is_switched_on("INSONIFY_GPU_PLAIN", false);
     geometry->resident_shared_bytes = (size_t)shared_kilobytes(sm) << 10;
     geometry->shared_bytes = geometry->plain ? PLAIN_BYTES : geometry->resident_shared_bytes - RESERVED_BYTES;
 }
@@ -46,7 +52,7 @@ static void choose_layout(ins_geometry *geometry)
     geometry->plane =
         ins_round_up((int64_t)(nz > 1 ? geometry->width : geometry->pitch) * ny, INS_CACHE_LINE);
     geometry->small = geometry->plane * nz < ins_tune("small", 1 << 18);
-    geometry->streaming = geometry->plane * nz > 1 << 20;
+    geometry->streaming = is_switched_on("INSONIFY_GPU_STREAMING", geometry->plane * nz > 1 << 20);
 
     /* A group is large enough that few threads of its last tiles idle. */
     const int64_t planes =

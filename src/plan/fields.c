@@ -58,7 +58,7 @@ static split_walk start_walk(ins_arena *arena, const ins_grid *grid, const ins_f
                              const ins_band *bands)
 {
     split_walk walk = {.arena = arena, .grid = grid, .fields = fields, .bands = bands};
-    for (int axis = 0; axis < grid->dimensions; axis++)
+    for (int axis = 0; axis < 3; axis++)
         walk.stored[axis] = ins_draft_slab(arena, grid);
     return walk;
 }

@@ -78,7 +78,7 @@ bool ins_in_pml(const ins_model *model, int axis, int i)
 /* Lays out one value for each index of an axis as ins_profile wants them. */
 static const float *spread_profile(ins_arena *arena, const ins_grid *grid, int axis, const float *values)
 {
-    if (axis == 0)
+    if (axis == 0 || !values)
         return ins_arena_copy(arena, values, grid->layout.nx, sizeof *values);
     const int rows = grid->layout.band_rows;
     float *by_row = ins_arena_draft(arena, grid->bands * rows, sizeof *by_row);
