@@ -7,10 +7,16 @@
 
 typedef struct ins_media ins_media;
 
+typedef struct {
+    double frequency; /* of the drive; 0 if there is none */
+    bool continuous;
+} ins_media_drive;
+
 /* Reads the sections `medium` and `initial_pressure`, either of which may be NULL, and the volumes that they
  * name. The document's dimensions must be set. The result lives in the document's pool. */
 ins_status ins_media_read(const ins_document *document, const ins_node *medium,
-                          const ins_node *initial_pressure, ins_media **out, ins_error *err);
+                          const ins_node *initial_pressure, ins_media_drive drive, ins_media **out,
+                          ins_error *err);
 
 /* The range of sound speeds. Gases count only if there is nothing else: they reflect all that meets them. */
 void ins_media_speeds(const ins_media *media, double *slowest, double *fastest);
@@ -27,20 +33,16 @@ typedef struct {
     double speed, density;
 } ins_matter;
 ins_matter ins_media_at(const ins_media *media, const double position[3]);
+ins_matter ins_media_background(const ins_media *media);
 
 /* Moves a position from the world coordinates of the medium's first volume, in metres, to the scene's.
  * Directions are the same in both. False if there is no volume. */
 bool ins_media_from_world(const ins_media *media, double position[3]);
 
-typedef struct {
-    double frequency; /* of the drive; 0 if there is none */
-    bool continuous;
-} ins_media_drive;
-
 /* Lays the medium on a domain: fills `medium`, `c_ref`, `has_p0` and `p0` of a model whose axes are set. The
  * readers follow model->dt, which may be set later, so the model must not move. */
-ins_status ins_media_lay(ins_media *media, const ins_domain *domain, ins_media_drive drive, int threads,
-                         ins_model *model, ins_error *err);
+ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads, ins_model *model,
+                         ins_error *err);
 
 /* The longest time step to take in the medium that has been laid, with a margin. May be infinite. */
 ins_status ins_media_stable_step(ins_media *media, double *dt, ins_error *err);
