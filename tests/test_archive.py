@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,6 +15,7 @@ from tools import kwave_file
 
 ARCHIVE = os.environ.get("INSONIFY_ARCHIVE")
 CASE = ROOT / "tests/conformance/spacing_unequal_3d"
+RECIPES = ROOT / "tools/dist/libraries/CMakeLists.txt"
 FOLDER = "moved here"
 
 pytestmark = pytest.mark.skipif(not ARCHIVE, reason="INSONIFY_ARCHIVE names no archive")
@@ -80,7 +82,7 @@ def test_the_doctor_reads_a_log(root):
 
 
 def test_licences(root):
-    needed = {"expat", "gcc-runtime", "hdf5", "jansson", "pcre2", "xxhash", "zlib"}
+    needed = {"gcc-runtime", *re.findall(r"^library\((\w+)", RECIPES.read_text(), re.MULTILINE)}
     if (root / FOLDER / "lib").exists():
         needed.add("nvrtc")
     assert {file.parent.name for file in root.glob(f"{FOLDER}/licences/*/*")} == needed

@@ -72,3 +72,34 @@ library(jansson debian main/j/jansson/jansson_2.14.orig.tar.gz
     c739578bf6b764aa0752db9a2fdadcfe921c78f1228c7ec0bb47fa804c55d17b
     LICENCES LICENSE
     OPTIONS -DJANSSON_BUILD_DOCS=OFF -DJANSSON_EXAMPLES=OFF -DJANSSON_WITHOUT_TESTS=ON)
+
+library(zstd debian main/libz/libzstd/libzstd_1.5.7+dfsg.orig.tar.xz
+    0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5
+    LICENCES LICENSE
+    OPTIONS -DZSTD_BUILD_SHARED=OFF -DZSTD_BUILD_PROGRAMS=OFF -DZSTD_BUILD_TESTS=OFF -DZSTD_BUILD_COMPRESSION=OFF
+            -DZSTD_BUILD_DICTBUILDER=OFF -DZSTD_LEGACY_SUPPORT=OFF -DZSTD_MULTITHREAD_SUPPORT=OFF
+    STEPS SOURCE_SUBDIR build/cmake)
+
+library(lz4 debian main/l/lz4/lz4_1.10.0.orig.tar.gz
+    537512904744b35e232912055ccf8ec66d768639ff3abe5788d90d792ec5f48b
+    LICENCES lib/LICENSE
+    OPTIONS -DLZ4_BUILD_CLI=OFF
+    STEPS SOURCE_SUBDIR build/cmake)
+
+library(yaml debian main/liby/libyaml/libyaml_0.2.5.orig.tar.gz
+    fa240dbf262be053f3898006d502d514936c818e422afdcf33921c63bed9bf2e
+    LICENCES License)
+file(COPY yaml-0.1.pc DESTINATION ${prefix}/lib/pkgconfig)
+
+library(png debian main/libp/libpng1.6/libpng1.6_1.6.48.orig.tar.gz
+    b17e99026055727e8cba99160c3a9a7f9af788e9f786daeadded5a42243f1dd0
+    LICENCES LICENSE
+    OPTIONS -DPNG_SHARED=OFF -DPNG_TESTS=OFF -DPNG_TOOLS=OFF
+    STEPS DEPENDS zlib)
+
+library(nifti debian main/n/nifticlib/nifticlib_3.0.1.orig.tar.gz
+    868b611b5f8a3a73809436c9072db50db4975615905f0bd5fb7b1432e6d24b37
+    LICENCES LICENSE
+    OPTIONS -DNIFTI_BUILD_APPLICATIONS=OFF -DNIFTI_BUILD_TESTING=OFF -DUSE_NIFTICDF_CODE=OFF
+            -DNIFTI_INSTALL_NO_DOCS=ON -DCMAKE_C_STANDARD_INCLUDE_DIRECTORIES=${prefix}/include
+    STEPS DEPENDS zlib)
