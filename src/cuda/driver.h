@@ -124,7 +124,6 @@ typedef enum {
     X(launch_graph, cuGraphLaunch, (cu_graph_exec, cu_stream))
 
 typedef struct {
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define INS_MEMBER(member, symbol, parameters) cu_result(*member) parameters;
     INS_CUDA_CALLS(INS_MEMBER)
 #undef INS_MEMBER

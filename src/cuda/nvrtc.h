@@ -48,7 +48,6 @@ typedef struct {
     int architectures[128]; /* ascending */
     int architecture_count;
     ins_library *library, *builtins;
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
 #define INS_MEMBER(member, symbol, parameters) int(*member) parameters;
     INS_NVRTC_CALLS(INS_MEMBER)
 #undef INS_MEMBER

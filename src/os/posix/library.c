@@ -9,7 +9,8 @@
 
 ins_library *ins_library_open(const char *name, ins_error *err)
 {
-    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    /* Never unmapped: NVRTC leaks each time that it is unloaded. */
+    void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     if (!library)
         ins_explain(err, "%s", dlerror());
     return library;
