@@ -1,6 +1,6 @@
 # The doctor is a library of its own, so that a program that only simulates links none of these.
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DOCTOR REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 expat jansson)
+pkg_check_modules(DOCTOR REQUIRED IMPORTED_TARGET GLOBAL libpcre2-8 expat jansson libzstd liblz4)
 find_package(Iconv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

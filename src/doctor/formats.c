@@ -101,14 +101,14 @@ static bool is_makefile(dr_pool *pool, const char *name, const char *sample)
     int own = 0, foreign = 0;
     for (int i = 0; i < lines.count; i++) {
         if (dr_matches(pool,
-                       "(?i)^make(\\[\\d+\\])?: |^[^\\t#$]*\\b(error|fatal)( \\w+)?\\s*: ", lines.at[i]))
+                       "(?i)^\\e|^make(\\[\\d+\\])?: |^[^\\t#$]*\\b(error|fatal)( \\w+)?\\s*: ", lines.at[i]))
             foreign += lines.count; /* a message */
         else if (!dr_matches(pool, "^\\s*(#|$)", lines.at[i]))
             *(dr_matches(pool, statement, lines.at[i]) ? &own : &foreign) += 1;
     }
     if (dr_matches(pool, "(?i)^(gnu)?makefile|\\.ma?k$", dr_base_name(name)))
         return own >= foreign;
-    return own >= 4 * foreign && dr_matches(pool, evidence, sample);
+    return own && own >= 4 * foreign && dr_matches(pool, evidence, sample);
 }
 
 static const dr_reader *reader_of_text(dr_pool *pool, const char *name, const char *sample)

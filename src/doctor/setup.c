@@ -160,13 +160,15 @@ void dr_check_driver_for_toolkit(dr_input *input, dr_place place, int toolkit)
         (!on_linux && !driver_is_below(driver, floor.on_windows)))
         return;
     dr_pool *pool = input->pool;
+    const char *needed = on_windows ? floor.on_windows
+                         : on_linux || dr_equal(floor.on_linux, floor.on_windows)
+                             ? floor.on_linux
+                             : dr_format(pool, "%s (%s on Windows)", floor.on_linux, floor.on_windows);
     const int major = INS_CUDA_MAJOR(toolkit);
     const char *name = major >= 12 ? dr_format(pool, "CUDA %d", major) : dr_toolkit_name(pool, toolkit);
     dr_report(input, DR_DRIVER_TOO_OLD, place,
               dr_format(pool, "Driver %s is too old for programs built with %s.", driver, name),
-              dr_format(pool,
-                        "Update the driver to %s or later (%s on Windows), or build with an older toolkit.",
-                        floor.on_linux, floor.on_windows));
+              dr_format(pool, "Update the driver to %s or later, or build with an older toolkit.", needed));
 }
 
 void dr_check_toolkit_for_gpus(dr_input *input, dr_place place, int oldest, int newest)

@@ -50,6 +50,15 @@ const char *dr_target_names(dr_pool *pool, const dr_targets *targets)
     return dr_text(&names);
 }
 
+int dr_lowest_sm(const dr_targets *targets)
+{
+    int lowest = 0;
+    for (int i = 0; i < targets->count; i++)
+        if (!lowest || targets->at[i].sm < lowest)
+            lowest = targets->at[i].sm;
+    return lowest;
+}
+
 const char *dr_gencode(dr_pool *pool, int sm)
 {
     return dr_format(pool, "-gencode arch=compute_%d,code=sm_%d", sm, sm);

@@ -28,6 +28,7 @@ int dr_add_target(dr_pool *pool, dr_targets *targets, dr_target target); /* retu
 bool dr_parse_target(const char *name, dr_target *target); /* "sm_90a", "compute_80", "lto_80" */
 const char *dr_target_name(dr_pool *pool, dr_target target);
 const char *dr_target_names(dr_pool *pool, const dr_targets *targets);
+int dr_lowest_sm(const dr_targets *targets);   /* 0 if there is none */
 const char *dr_gencode(dr_pool *pool, int sm); /* the flag that makes a cubin */
 
 dr_fit dr_best_fit(const dr_targets *targets, int gpu, const char *driver);

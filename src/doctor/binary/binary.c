@@ -1,8 +1,9 @@
 /* Judges a binary against the GPUs and the driver. */
 #include "doctor/binary/binary.h"
 
-#include "base/numbers.h"
 #include "os/process.h"
+
+enum { WIDE_RANGE = 3, SEVERAL_UNITS = 8, VERY_MANY_UNITS = 64 };
 
 bool dr_is_binary(dr_bytes file)
 {
@@ -42,29 +43,41 @@ static const char *subject_of(dr_input *input, const dr_unit *unit)
                : input->name;
 }
 
+/* LTO IR becomes cubins only when it is linked. */
 static bool is_runnable(const dr_unit *unit)
 {
-    for (int i = 0; unit->has_kernels && i < unit->targets.count; i++)
-        if (unit->targets.at[i].code != DR_LTO)
-            return true;
-    return false;
+    bool has_cubin = false, has_lto = false;
+    for (int i = 0; i < unit->targets.count; i++) {
+        has_cubin |= unit->targets.at[i].code == DR_CUBIN;
+        has_lto |= unit->targets.at[i].code == DR_LTO;
+    }
+    return unit->has_kernels && (has_cubin || !has_lto);
 }
 
-/* Libraries such as cuBLAS hold units for one generation each, and choose among them at run time. The sign is
- * a set of such units for several generations, the GPU's own among them. */
+static int count_generations(const dr_targets *targets)
+{
+    uint64_t majors = 0;
+    for (int i = 0; i < targets->count; i++)
+        majors |= 1ULL << targets->at[i].sm / 10 % 64;
+    return __builtin_popcountll(majors);
+}
+
+/* Libraries such as cuBLAS and NCCL hold kernels for certain GPUs only, and choose among them at run time.
+ * The sign is a wide range of targets, and many units that do fit this GPU. */
 static bool chooses_at_run_time(const dr_binary *binary, int gpu)
 {
-    enum { MANY_UNITS = 16, MAJORS = 64 };
-    uint64_t majors = 0;
     int fitting = 0;
-    for (int i = 0; i < binary->units.count; i++) {
-        const dr_unit *unit = binary->units.items[i];
-        fitting += dr_best_fit(&unit->targets, gpu, NULL) != DR_NO_FIT;
-        if (is_runnable(unit))
-            majors |= 1ULL << unit->targets.at[0].sm / 10 % MAJORS;
-    }
-    const uint64_t all_but_one = majors & (majors - 1);
-    return fitting >= MANY_UNITS && (all_but_one & (all_but_one - 1));
+    for (int i = 0; i < binary->units.count; i++)
+        fitting += dr_best_fit(&((dr_unit *)binary->units.items[i])->targets, gpu, NULL) == DR_FITS;
+    return fitting >= SEVERAL_UNITS && count_generations(&binary->targets) >= WIDE_RANGE;
+}
+
+/* In such a binary, whether a unit may be meant for other GPUs. */
+static bool may_be_special(const dr_binary *binary, const dr_unit *unit, int gpu)
+{
+    return binary->units.count >= VERY_MANY_UNITS ||
+           (binary->is_library &&
+            (count_generations(&unit->targets) == 1 || dr_lowest_sm(&unit->targets) > gpu));
 }
 
 typedef struct {
@@ -95,9 +108,10 @@ static void report_device_link(dr_input *input, const dr_unit *linked, int gpu)
 static bool check_gpu(dr_input *input, const dr_binary *binary, int gpu)
 {
     weakest whole = {0}, linked = {0}, relocatable = {0};
+    const bool chooses = chooses_at_run_time(binary, gpu);
     for (int i = 0; i < binary->units.count; i++) {
         const dr_unit *unit = binary->units.items[i];
-        if (is_runnable(unit))
+        if (is_runnable(unit) && !(chooses && may_be_special(binary, unit, gpu)))
             consider(unit->relocatable           ? &relocatable
                      : unit->maybe_device_linked ? &linked
                                                  : &whole,
@@ -109,7 +123,7 @@ static bool check_gpu(dr_input *input, const dr_binary *binary, int gpu)
         consider(&whole, relocatable.unit, relocatable.fit);
     if (linked.unit && linked.fit == DR_NO_FIT && relocatable.fit == DR_FITS)
         report_device_link(input, linked.unit, gpu);
-    if (!whole.unit || whole.fit == DR_FITS || chooses_at_run_time(binary, gpu))
+    if (!whole.unit || whole.fit == DR_FITS)
         return true;
     dr_check_fit(input, input->reading, subject_of(input, whole.unit), &whole.unit->targets, gpu);
     return false;

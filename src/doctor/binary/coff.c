@@ -94,7 +94,8 @@ void dr_read_coff(dr_binary *binary, dr_bytes file)
                                     SECTION_SIZE * dr_uint(header, 2, 2), "the section table");
     read_sections(binary, file, table, dr_uint(header, 8, 4) + 18 * dr_uint(header, 12, 4));
     if (linked) {
-        binary->format = dr_uint(header, 18, 2) & IS_DLL ? "Windows DLL" : "Windows program";
+        binary->is_library = dr_uint(header, 18, 2) & IS_DLL;
+        binary->format = binary->is_library ? "Windows DLL" : "Windows program";
         read_imports(binary, file, table, optional);
     }
 }

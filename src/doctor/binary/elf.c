@@ -137,7 +137,7 @@ void dr_read_elf(dr_binary *binary, dr_bytes file)
     if (!e.count)
         dr_refuse(file.pool, "it has no section table, which says where the GPU code is");
     read_sections(binary, &e);
-    binary->format = type == ET_REL                          ? "ELF object"
-                     : type == ET_EXEC || binary->is_program ? "ELF program"
-                                                             : "ELF library";
+    binary->is_program |= type == ET_EXEC;
+    binary->is_library = type != ET_REL && !binary->is_program;
+    binary->format = type == ET_REL ? "ELF object" : binary->is_program ? "ELF program" : "ELF library";
 }

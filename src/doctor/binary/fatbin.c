@@ -3,20 +3,31 @@
 #include "base/numbers.h"
 #include "doctor/binary/binary.h"
 
+#include <lz4.h>
+#include <zstd.h>
+
 enum { CONTAINER_HEADER_SIZE = 6, CONTAINER_SIZE = 8, SMALLEST_CONTAINER_HEADER = 16 };
 enum {
     ENTRY_KIND = 0,
     ENTRY_HEADER_SIZE = 4,
     ENTRY_IMAGE_SIZE = 8,
+    ENTRY_PACKED_SIZE = 16,
     ENTRY_MINOR = 24,
     ENTRY_MAJOR = 26,
     ENTRY_SM = 28,
     ENTRY_NAME_OFFSET = 32,
     ENTRY_NAME_LENGTH = 36,
     ENTRY_FLAGS = 40,
+    ENTRY_UNPACKED_SIZE = 56,
 };
 enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_LTO = 8 };
-enum { FLAG_DEBUG = 0x2, FLAG_SUFFIX_A = 0x100000, FLAG_SUFFIX_F = 0x200000 };
+enum {
+    FLAG_DEBUG = 0x2,
+    FLAG_LZ4 = 0x2000,
+    FLAG_ZSTD = 0x8000,
+    FLAG_SUFFIX_A = 0x100000,
+    FLAG_SUFFIX_F = 0x200000
+};
 
 bool dr_is_fatbin(dr_bytes bytes)
 {
@@ -70,8 +81,29 @@ static void read_entry(dr_binary *binary, dr_unit *unit, dr_bytes header)
         unit->source = dr_trim(binary->pool, dr_name_at(header, name));
 }
 
-/* A link adds a unit without kernels, and so does a .cu file of host code. Only a cubin that is not
- * compressed shows that, so a unit without one is taken to have kernels. */
+/* Only a small cubin can be without functions, so no other is unpacked. */
+static bool has_code(dr_bytes header, dr_bytes image)
+{
+    unsigned char small[16 << 10];
+    const uint64_t flags = dr_uint(header, ENTRY_FLAGS, 8);
+    if (flags & (FLAG_LZ4 | FLAG_ZSTD)) {
+        const uint64_t size = dr_uint(header, ENTRY_UNPACKED_SIZE, 8),
+                       packed = dr_uint(header, ENTRY_PACKED_SIZE, 4);
+        if (size > sizeof small || packed > sizeof small || packed > image.size)
+            return true;
+        const bool unpacked = flags & FLAG_ZSTD
+                                  ? ZSTD_decompress(small, sizeof small, image.at, packed) == size
+                                  : LZ4_decompress_safe((const char *)image.at, (char *)small, (int)packed,
+                                                        sizeof small) == (int)size;
+        dr_spend(image.pool, size / 8);
+        image.at = small;
+        image.size = unpacked ? size : 0;
+    }
+    return !dr_is_elf(image) || dr_cubin_has_code(image);
+}
+
+/* A link adds a unit without kernels, and so does a .cu file of host code. A unit without a cubin to show
+ * that is taken to have kernels. */
 static void read_entries(dr_binary *binary, dr_unit *unit, dr_bytes entries)
 {
     bool seen_empty = false, seen_code = false;
@@ -81,8 +113,8 @@ static void read_entries(dr_binary *binary, dr_unit *unit, dr_bytes entries)
         const dr_bytes image =
             dr_slice(entries, header.size, dr_uint(header, ENTRY_IMAGE_SIZE, 8), "a GPU image");
         read_entry(binary, unit, header);
-        if (!seen_code && dr_is_elf(image)) {
-            seen_code = dr_cubin_has_code(image);
+        if (!seen_code && dr_uint(header, ENTRY_KIND, 2) == KIND_CUBIN) {
+            seen_code = has_code(header, image);
             seen_empty = !seen_code;
         }
         entries = dr_rest(entries, header.size + image.size);

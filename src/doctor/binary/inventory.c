@@ -19,7 +19,7 @@ static const char *gpus_for(dr_pool *pool, dr_target target)
 static const char *runs_on(dr_pool *pool, dr_target target)
 {
     if (target.code == DR_LTO)
-        return "nothing until it is linked";
+        return "no GPU until it is linked";
     if (target.code == DR_CUBIN)
         return gpus_for(pool, target);
     const char *driver = dr_driver_for_ptx(target.ptx);

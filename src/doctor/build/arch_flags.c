@@ -52,12 +52,3 @@ void dr_read_arch(dr_pool *pool, dr_command *command, const char *arch, const ch
     dr_add_target(pool, &command->targets, (dr_target){DR_PTX, target.sm, target.suffix, 0});
     dr_add_target(pool, &command->targets, (dr_target){DR_PTX, target.sm, 0, 0});
 }
-
-int dr_lowest_sm(const dr_targets *targets)
-{
-    int lowest = 0;
-    for (int i = 0; i < targets->count; i++)
-        if (!lowest || targets->at[i].sm < lowest)
-            lowest = targets->at[i].sm;
-    return lowest;
-}

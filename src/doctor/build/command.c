@@ -68,8 +68,9 @@ static const struct {
 /* Options of gcc and clang that nvcc passes on only when told to. */
 static const char host_options[] =
     "^-(W(all|extra|shadow|pedantic|conversion|(no-)?(unused|sign|unknown).*|l,.*)|f(PI[CE]|pi[ce]|openmp.*|"
-    "fast-math|unroll-loops|visibility=.*|no-(omit|strict|rtti|math).*|sanitize=.*|permissive|lto|stack-.*)|"
-    "m(arch=.*|tune=.*|avx.*|sse.*|fma)|pthread|rdynamic|pedantic|pipe|qopenmp)$";
+    "fast-math|unroll-loops|visibility=.*|no-(omit|strict|rtti|exceptions|math).*|sanitize=.*|permissive|lto|"
+    "stack-.*)|"
+    "m(arch=.*|tune=.*|avx.*|sse.*|fma)|pthread|rdynamic|pedantic|pipe|ggdb|qopenmp)$";
 
 typedef struct {
     dr_pool *pool;

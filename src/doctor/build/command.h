@@ -41,6 +41,5 @@ void dr_read_arch(dr_pool *pool, dr_command *command, const char *arch, const ch
 const char *dr_cuda_source(const dr_command *command); /* NULL if it has none */
 /* The word that makes nvcc see more than one source, or NULL. */
 const char *dr_stray_word(dr_pool *pool, const dr_command *command);
-int dr_lowest_sm(const dr_targets *targets); /* 0 if there is none */
 
 #endif

@@ -10,7 +10,9 @@ static const char *whole_command(dr_pool *pool, dr_log *log, const char *from)
     dr_buffer text = {.pool = pool};
     for (;; from = log->command_end + 2) {
         const size_t length = strcspn(from, "\r\n");
-        const bool wrapped = log->hard_wrapped && from[length] == '\r';
+        const bool wrapped = log->hard_wrapped && from[length] == '\r' &&
+                             !dr_search(pool, "^\\s*+(?:nvcc|g\\+\\+|make)\\b", from + length, log->end,
+                                        from + length, &(dr_match){0});
         const bool backslash = length && from[length - 1] == '\\' && !wrapped;
         log->command_end = from + length;
         if (text.length + length > DR_MAX_COMMAND)
@@ -95,6 +97,11 @@ static bool is_run_under_old_msvc(dr_message *message)
     return message->log->old_msvc && is_first_cause(message) && ++message->log->syntax_errors > 1;
 }
 
+static bool concerns_cuda(dr_message *message)
+{
+    return message->log->mentions_cuda;
+}
+
 static bool quotes_wmma(dr_message *message)
 {
     const char *quoted = quoted_source(message);
@@ -117,7 +124,7 @@ static bool quotes_wmma(dr_message *message)
 #define SEPARATE_FIX "Compile with -dc and link with nvcc; in CMake, set CUDA_SEPARABLE_COMPILATION to ON."
 
 const dr_rule dr_build_rules[] = {
-    {"nvcc", "((?i:[/\\\\]cuda)[\\w/\\\\.-]{0,30}[/\\\\])?(?<![\\w.-])nvcc(?=(?:\\.exe)?\"? (?!fatal|warning|error|:)(?:-|.*?\\s-))",
+    {"nvcc", "((?i:[/\\\\]cuda)[\\w/\\\\.-]{0,30}[/\\\\])?(?<![\\w.-])nvcc(?=(?:\\.exe)?\"? \"?(?:[-/]|[^\\s.]*+\\.\\S))",
      .refine = read_command},
 
     /* Finding the tools */
@@ -127,7 +134,7 @@ const dr_rule dr_build_rules[] = {
      "No CMAKE_CUDA_COMPILER could be found|Specify CUDA_TOOLKIT_ROOT_DIR|CMAKE_CUDA_COMPILER-NOTFOUND",
      DR_NVCC_NOT_FOUND, "The build cannot find nvcc.",
      "Put the toolkit's bin folder on PATH (or load its module), or give CMake -DCMAKE_CUDA_COMPILER=/path/to/nvcc.", NULL},
-    {"cuda_compiler:", "CMAKE_CUDA_COMPILER: (\\S+)\\s+is not",
+    {"cuda_compiler:", "The CMAKE_CUDA_COMPILER: (\\S+)",
      DR_NVCC_NOT_FOUND, "CMAKE_CUDA_COMPILER is $1, where there is no compiler.", "Set it to the full path of nvcc.", NULL},
     {"findcompiler findasupported compilerproperties",
      "Cannot find compiler '([^']+)'|Cannot find a supported cl version|Failed to preprocess host compiler properties",
@@ -216,6 +223,12 @@ const dr_rule dr_build_rules[] = {
      .refine = dr_missing_link_library},
 
     /* Compiling */
+    {"linkerinputfile fileformatnot filenotrecognized d9024",
+     "(?|([\\w./-]++(?<=\\.cu)):\\s*(?:linker input file unused|file (?:format )?not recognized)|D9024.{0,80}?['\"]([^'\"]+\\.cu)['\"])",
+     DR_CUDA_COMPILED_AS_HOST, "The host compiler is given $1, and does not know what it is.", "Compile it with nvcc.", NULL},
+    {"linklanguage linkerlanguage", "(?i)can\\s*not determine link(?:er)? language for target:? \"?([\\w.-]*\\w)",
+     DR_CU_FILE_NOT_BUILT, "CMake finds nothing to compile in $1, as when its sources are .cu files and CUDA is not enabled.",
+     "Add CUDA to the languages of project(), or call enable_language(CUDA).", concerns_cuda},
     {"expansionofmacro", TOOLKIT_HEADER "\\s*note: in expansion of macro '(?!_|CU|NV|THRUST)(\\w+)'",
      DR_MACRO_BREAKS_CUDA_HEADER, "The macro $2 replaces a name at $1.", "Rename $2" MACRO_FIX, after_error},
     {"isundefined isnotatemplate hasnomember",

@@ -138,7 +138,7 @@ const dr_rule dr_run_rules[] = {
      "not load dynamic library '([\\w+.-]+)'|version `(lib[\\w.]+)' not found)",
      .refine = dr_missing_shared_library},
     {".dll",
-     "(?i)(?|(?<![\\w+.-])([\\w+.-]+\\.dll)['\"]?(?: (?:is missing|was not found|(?:could |can)?not (?:be )?found|fehlt|"
+     "(?i)(?|(?<![\\w+.-])([\\w+.-]++(?<=\\.dll))['\"]?(?: (?:is missing|was not found|(?:could |can)?not (?:be )?found|fehlt|"
      "(?:wurde )?nicht gefunden|auf dem Computer fehlt|est introuvable|est manquant|=> not found)|: cannot open shared)|"
      "(?:not (?:find|load|locate)|unable to load|failed to load|error loading|missing|il manque|no se encontr\\S+|falta)"
      "(?: (?:the|module|library|DLL))* ['\"]?(?:\\S*\\\\)?([\\w+.-]+\\.dll))",

@@ -6,7 +6,8 @@
 
 enum {
     BUCKETS = 1 << 12,
-    LINES_BEFORE = 4, /* a match may span this much around its hint */
+    MAX_MATCHES = 20000, /* of one rule; the first cause is among them */
+    LINES_BEFORE = 4,    /* a match may span this much around its hint */
     LINES_AFTER = 3,
     REACH = 500, /* and this many bytes each way */
 };
@@ -25,7 +26,8 @@ typedef struct {
     hint *buckets[BUCKETS];
     struct hits {
         const char *first, *last;
-    } * hits; /* per rule, where its hints end in the stretch being read */
+    } * hits;     /* per rule, where its hints end in the stretch being read */
+    int *matches; /* per rule */
     bool any_hit;
     const char *lines[LINES_BEFORE + 1]; /* the starts of the last ones, the current one first */
     const char *line_end;
@@ -84,8 +86,10 @@ static bool match_unwrapped(dr_pool *pool, const char *pattern, const char *star
     return match_over(pool, pattern, joined, out, moved, match);
 }
 
-static bool try_rule(scanner *s, const dr_rule *rule, struct hits hits)
+static bool try_rule(scanner *s, int index)
 {
+    const dr_rule *rule = s->rules.items[index];
+    const struct hits hits = s->hits[index];
     const char *start = hits.first - ins_min(REACH, hits.first - s->lines[LINES_BEFORE]), *end = hits.last;
     const char *const limit = end + ins_min(REACH, s->log->end - end);
     for (int lines = 0; end < limit && lines <= LINES_AFTER; lines++) {
@@ -98,6 +102,7 @@ static bool try_rule(scanner *s, const dr_rule *rule, struct hits hits)
     if (!match_unwrapped(s->pool, rule->pattern, start, end, hits, &message.match) &&
         !match_over(s->pool, rule->pattern, start, end, hits, &message.match))
         return false;
+    s->matches[index]++;
     for (int i = 0; i < DR_GROUPS; i++)
         message.group[i] = dr_group(s->pool, &message.match, i);
     return s->accept(rule, &message);
@@ -108,7 +113,7 @@ static void try_rules(scanner *s)
     bool settled = *s->lines[0] == *DR_ECHO;
     for (int i = 0; i < s->rules.count; i++) {
         if (s->hits[i].first && !settled)
-            settled = try_rule(s, s->rules.items[i], s->hits[i]);
+            settled = try_rule(s, i);
         s->hits[i].first = NULL;
     }
     s->any_hit = false;
@@ -123,7 +128,7 @@ static uint64_t find_hints(scanner *s, const char *at, const char *end, uint64_t
             continue;
         last = last << 8 | (c >= 'A' && c <= 'Z' ? c | 0x20 : c);
         for (const hint *each = s->buckets[bucket_of(last)]; each; each = each->next)
-            if ((last & each->mask) == each->characters) {
+            if ((last & each->mask) == each->characters && s->matches[each->rule] < MAX_MATCHES) {
                 struct hits *hits = &s->hits[each->rule];
                 *hits = (struct hits){hits->first ? hits->first : at, at};
                 s->any_hit = true;
@@ -143,6 +148,7 @@ void dr_scan(dr_log *log, const dr_rule *const *tables, bool (*accept)(const dr_
         for (const dr_rule *rule = *tables; rule->hints; rule++)
             add_hints(s, pool, rule);
     s->hits = dr_alloc(pool, (size_t)s->rules.count * sizeof *s->hits);
+    s->matches = dr_alloc(pool, (size_t)s->rules.count * sizeof *s->matches);
     input->pool = s->pool = dr_subpool(pool);
     for (int i = 0; i <= LINES_BEFORE; i++)
         s->lines[i] = log->text;

@@ -13,9 +13,18 @@ typedef struct {
     bool refused;
 } builder;
 
+static int line_of(XML_Parser parser)
+{
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+    return (int)XML_GetCurrentLineNumber64(parser);
+#else
+    return (int)XML_GetCurrentLineNumber(parser);
+#endif
+}
+
 static void handle(builder *b, void (*job)(void *))
 {
-    b->input->reading.line = (int)XML_GetCurrentLineNumber(b->parser);
+    b->input->reading.line = line_of(b->parser);
     if (!b->refused && !dr_attempt(b->input->pool->shared, job, b)) {
         b->refused = true;
         XML_StopParser(b->parser, XML_FALSE);
@@ -101,7 +110,7 @@ const dr_element *dr_parse_xml(dr_input *input, const char *file, const char *te
     const bool parsed = XML_Parse(b.parser, start, (int)strlen(start), XML_TRUE) == XML_STATUS_OK;
     if (b.refused)
         dr_refuse(pool, "%s", dr_trim(&input->session->pool, pool->shared->refusal.message));
-    input->reading.line = (int)XML_GetCurrentLineNumber(b.parser);
+    input->reading.line = line_of(b.parser);
     if (!parsed)
         dr_refuse(pool, "it is not valid XML in UTF-8: %s", XML_ErrorString(XML_GetErrorCode(b.parser)));
     return document->children.items[0];

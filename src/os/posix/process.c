@@ -40,6 +40,21 @@ bool ins_program_find(const char *name, ins_path *path)
     return find_in(getenv("PATH"), name, X_OK, path);
 }
 
+/* gcc finds its own parts through PATH, so a process without one passes on the default. To be freed. */
+static char **environment_with_path(void)
+{
+    static char path[] = "PATH=/usr/bin:/bin";
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **copy = calloc(count + 2, sizeof *copy);
+    if (copy) {
+        memcpy(copy, environ, count * sizeof *copy);
+        copy[count] = getenv("PATH") ? NULL : path;
+    }
+    return copy;
+}
+
 /* In a group of its own, so that what it starts can be ended with it. */
 static pid_t start(const char *const *arguments, int output)
 {
@@ -52,8 +67,11 @@ static pid_t start(const char *const *arguments, int output)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     pid_t child;
-    const int error =
-        posix_spawnp(&child, arguments[0], &actions, &attributes, (char *const *)arguments, environ);
+    char **environment = environment_with_path();
+    const int error = environment ? posix_spawnp(&child, arguments[0], &actions, &attributes,
+                                                 (char *const *)arguments, environment)
+                                  : ENOMEM;
+    free(environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error ? -1 : child;
