@@ -3,16 +3,10 @@
 #include "base/numbers.h"
 #include "cuda/kernels/arguments.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-int ins_tune(const char *name, int usual)
-{
-    char key[40];
-    snprintf(key, sizeof key, "T_%s", name);
-    return getenv(key) ? atoi(getenv(key)) : usual;
-}
+enum { SMALL_RADIX = 8, USUAL_RADIX = 24 };
 
 static bool is_switched_on(const char *variable, bool usually)
 {
@@ -51,7 +45,7 @@ static void choose_layout(ins_geometry *geometry)
     geometry->pitch = bins < 2 * INS_CACHE_LINE ? geometry->width : (int)ins_round_up(bins, INS_CACHE_LINE);
     geometry->plane =
         ins_round_up((int64_t)(nz > 1 ? geometry->width : geometry->pitch) * ny, INS_CACHE_LINE);
-    geometry->small = geometry->plane * nz < ins_tune("small", 1 << 18);
+    geometry->small = geometry->plane * nz < 1 << 18;
     geometry->streaming = is_switched_on("INSONIFY_GPU_STREAMING", geometry->plane * nz > 1 << 20);
 
     /* A group is large enough that few threads of its last tiles idle. */
@@ -68,22 +62,23 @@ static ins_line plan_line(int length, int largest_radix, int fewest_levels)
     return ins_plan_line(length, &costs);
 }
 
-/* More threads with shorter butterflies cut the latency of a small grid. Above 24, registers run short. */
+/* More threads with shorter butterflies cut the latency of a small grid. Above the usual radix, registers run
+ * short. */
 ins_line ins_filter_line(const ins_geometry *geometry, int length)
 {
-    return plan_line(length, geometry->small ? 8 : ins_tune("zradix", 24), 1);
+    return plan_line(length, geometry->small ? SMALL_RADIX : USUAL_RADIX, 1);
 }
 
 /* A plane stage has many trips through shared memory, so it takes the fewest levels, as even as they can be.
  * Rows take two, since one thread to a row would read across the rows. */
 static ins_line plane_line(const ins_geometry *geometry, int length, int fewest_levels)
 {
-    ins_line best = plan_line(length, 8, fewest_levels);
+    ins_line best = plan_line(length, SMALL_RADIX, fewest_levels);
     if (geometry->small)
         return best;
     if (best.padded > length)
-        return plan_line(length, ins_tune("bradix", 24), fewest_levels);
-    for (int largest = 9; largest <= ins_tune("pradix", INS_MAX_RADIX); largest++) {
+        return plan_line(length, USUAL_RADIX, fewest_levels);
+    for (int largest = SMALL_RADIX + 1; largest <= INS_MAX_RADIX; largest++) {
         const ins_line other = plan_line(length, largest, fewest_levels);
         best = other.levels < best.levels ? other : best;
     }
@@ -101,7 +96,7 @@ static void choose_ring(ins_geometry *geometry)
 {
     enum { CHAINED_BYTES = 64 << 20, SLAB_BYTES = 192 << 20 };
     const bool padded = geometry->x.padded > geometry->x.length || geometry->y.padded > geometry->y.length;
-    geometry->chained = ins_tune("chain", !padded && geometry->streaming) && geometry->points[2] > 1;
+    geometry->chained = !padded && geometry->streaming && geometry->points[2] > 1;
     const int64_t slabs = ins_divide_up(geometry->groups * group_bytes(geometry), SLAB_BYTES);
     const int64_t wanted = geometry->chained ? ins_max(INS_ROLES, CHAINED_BYTES / group_bytes(geometry))
                                              : ins_divide_up(geometry->groups, slabs);

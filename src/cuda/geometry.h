@@ -33,6 +33,4 @@ size_t ins_ring_bytes(const ins_geometry *geometry);
 
 ins_line ins_filter_line(const ins_geometry *geometry, int length);
 
-int ins_tune(const char *name, int usual);
-
 #endif

@@ -123,7 +123,7 @@ static ins_status launch_groups(ins_device *device, const ins_kernel *kernel, in
 static ins_status launch_chain(ins_device *device, const ins_kernel *kernel, ins_plane_arguments *arguments,
                                ins_error *err)
 {
-    const int percent[INS_ROLES] = {ins_tune("lag1", 100), ins_tune("lag2", 150), ins_tune("lag3", 80)};
+    const int percent[INS_ROLES] = {100, 150, 80};
     const int groups = device->geometry.groups, room = arguments->ring_groups;
     const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
     int behind = 0;

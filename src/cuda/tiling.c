@@ -46,15 +46,13 @@ static int choose_columns(const ins_geometry *geometry, const ins_line *line, in
 {
     const int64_t bytes = copies * (int64_t)line_bytes(line), most_bytes = (int64_t)geometry->shared_bytes;
     const int64_t modest_bytes = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes / share);
+    const int64_t under_half = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes * 2 / 5);
     int width = INS_CACHE_LINE;
     while (width * threads_for(line) <= FEWEST_THREADS && 2 * bytes * width <= modest_bytes)
         width *= 2;
     while (width > 2 * INS_SECTOR && width * bytes > modest_bytes)
         width /= 2;
-    while (width > INS_SECTOR &&
-           (width * bytes >
-                ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes * 2 / ins_tune("sector", 5)) ||
-            all_columns < (int64_t)ENOUGH_BLOCKS * width))
+    while (width > INS_SECTOR && (width * bytes > under_half || all_columns < (int64_t)ENOUGH_BLOCKS * width))
         width /= 2;
     while (bytes <= most_bytes && width * bytes > most_bytes)
         width /= 2;
@@ -124,7 +122,7 @@ static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry
     int64_t radix = 1;
     for (int i = 0; i < INS_COUNT(plan->line); i++)
         radix = plan->line[i].levels ? ins_max(radix, largest_radix(&plan->line[i])) : radix;
-    const int64_t wanted = ins_tune("regs", 20) + radix * (5 + 2 * kept) / 2;
+    const int64_t wanted = 20 + radix * (5 + 2 * kept) / 2;
     const int64_t registers =
         ins_round_up(ins_max(wanted, radix < 16 || plan->threads == MOST_THREADS ? 64 : 72), 8);
     const int64_t by_registers = REGISTERS / (registers * ins_round_up(plan->threads, WARP));
@@ -165,8 +163,7 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     const int copies = (int)ins_max(inputs, outputs);
     const bool padded = plan.line[0].padded > stage->length;
     const int64_t columns = (int64_t)geometry->width * (geometry->points[2] > 1 ? geometry->points[1] : 1);
-    const int width =
-        choose_columns(geometry, &plan.line[0], copies, columns, ins_tune("zshare", padded ? 4 : 3));
+    const int width = choose_columns(geometry, &plan.line[0], copies, columns, padded ? 4 : 3);
     plan.threads = column_threads(&plan.line[0], width);
     plan.tiles = (int)ins_divide_up(columns, width);
 
@@ -218,12 +215,11 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
     const int64_t modest_bytes =
         ins_min((int64_t)geometry->shared_bytes, (int64_t)geometry->resident_shared_bytes / 4);
     const int64_t threads = ins_max(geometry->chained ? plan->threads : ROW_THREADS,
-                                    ins_min(band_threads, ins_tune("rowmax", MOST_THREADS)) / width * width);
+                                    ins_min(band_threads, MOST_THREADS) / width * width);
     int64_t bands = 1;
-    while (
-        2 * bands * ENOUGH_BLOCKS <= group_bands * geometry->groups &&
-        ((2 * bands * band_threads <= threads && 2 * bands * band_bytes <= modest_bytes) ||
-         (2 * bands * ins_tune("bthreads", INS_SECTOR) <= threads && 2 * bands * band_bytes <= column_bytes)))
+    while (2 * bands * ENOUGH_BLOCKS <= group_bands * geometry->groups &&
+           ((2 * bands * band_threads <= threads && 2 * bands * band_bytes <= modest_bytes) ||
+            (2 * bands * INS_SECTOR <= threads && 2 * bands * band_bytes <= column_bytes)))
         bands *= 2;
     plan->threads =
         (int)(geometry->chained ? threads : ins_round_up(ins_min(bands * band_threads, MOST_THREADS), WARP));
@@ -235,8 +231,10 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
     define(plan, "ROW_TILES", ins_divide_up(group_bands, bands));
     define(plan, "KIND", stage->kind);
     define(plan, "FEATURES", stage->features);
-    define(plan, "PREFETCH", geometry->streaming && ins_tune("prefetch", stage->kind != INS_ROW_ABSORPTION));
-    define(plan, "POINTS_AT_ONCE", stage->kind == INS_ROW_DENSITY ? ins_tune("dpts", 2) : 4);
+    /* The density has too many arrays for a thread to read several points at once, so L2 is asked ahead. */
+    const bool dense = stage->kind == INS_ROW_DENSITY;
+    define(plan, "PREFETCH", dense && geometry->chained);
+    define(plan, "POINTS_AT_ONCE", dense ? 2 : stage->kind == INS_ROW_VELOCITY ? 6 : 4);
     define_presence(plan, &stage->physics);
     return (size_t)(bands * band_bytes);
 }
@@ -253,9 +251,7 @@ static int choose_y_columns(const ins_geometry *geometry, int64_t least_bytes)
     /* Rows that are not whole sectors are best taken whole. */
     const int whole_rows = geometry->width * (int)ins_max(1, width / geometry->width);
     const int64_t roomy_bytes = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes / 2);
-    return geometry->width % INS_SECTOR && whole_rows * bytes <= roomy_bytes && ins_tune("whole", 1)
-               ? whole_rows
-               : width;
+    return geometry->width % INS_SECTOR && whole_rows * bytes <= roomy_bytes ? whole_rows : width;
 }
 
 static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane_stage *stage, int roles)
