@@ -5,7 +5,11 @@
 #include "base/text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#define ADDED_FLAGS "INSONIFY_FLAGS"
+#define BLANKS " \t\r\n"
 
 static const ins_option own_options[] = {
     {"help", NULL, "print this text", "Information", 'h', true},
@@ -83,7 +87,7 @@ static ins_status read_letters(reader *line, const char *word, ins_error *err)
     return INS_OK;
 }
 
-ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
+static ins_status read_words(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
 {
     reader line = {words, words + count, job, request};
     ins_status first = INS_OK;
@@ -100,6 +104,46 @@ ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_req
         first = first == INS_OK ? status : first;
     }
     return first;
+}
+
+/* Splits at blanks outside quotes. A backslash is an ordinary character, as paths on Windows need. */
+static ins_status split_words(const char *text, char *copy, char **words, int *count, ins_error *err)
+{
+    while (*(text += strspn(text, BLANKS))) {
+        words[(*count)++] = copy;
+        int quote = 0;
+        for (; *text && (quote || !strchr(BLANKS, *text)); text++) {
+            if (quote ? *text == quote : *text == '"' || *text == '\'')
+                quote = quote ? 0 : (unsigned char)*text;
+            else
+                *copy++ = *text;
+        }
+        *copy++ = '\0';
+        if (quote)
+            return ins_fail(err, INS_EINPUT, "a %c is not closed", quote);
+    }
+    return INS_OK;
+}
+
+static ins_status read_added(const char *text, ins_job *job, ins_cli_request *request, ins_error *err)
+{
+    char *words[sizeof request->added_words / 2];
+    int count = 0;
+    if (strlen(text) >= sizeof request->added_words)
+        return ins_fail(err, INS_EINPUT, "it has %zu bytes; expected fewer than %zu", strlen(text),
+                        sizeof request->added_words);
+    INS_TRY(split_words(text, request->added_words, words, &count, err));
+    request->added = count ? text : NULL;
+    return read_words(count, words, job, request, err);
+}
+
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
+{
+    INS_TRY(read_words(count, words, job, request, err));
+    const char *added = getenv(ADDED_FLAGS);
+    if (!added || request->help || request->version)
+        return INS_OK;
+    return ins_within(ADDED_FLAGS, read_added(added, job, request, err), err);
 }
 
 void ins_cli_list_flags(void)

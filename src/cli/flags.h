@@ -8,9 +8,11 @@ typedef struct {
     bool help, version;
     const char *input, *output; /* as last given, even on a line with a mistake */
     const char *stray;          /* the first word that is no flag */
+    const char *added;          /* INSONIFY_FLAGS, unless it is unset or blank */
+    char added_words[4096];
 } ins_cli_request;
 
-/* Sets the job's options from `count` words, and reports the first mistake. */
+/* Sets the job's options from `count` words and then from INSONIFY_FLAGS, and reports the first mistake. */
 ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request,
                               ins_error *err);
 

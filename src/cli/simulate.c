@@ -52,6 +52,11 @@ static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *e
         ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
     else
         print_usage();
+    if (request->added) {
+        ins_error line;
+        ins_explain(&line, "Flags     %s, from INSONIFY_FLAGS", request->added);
+        ins_cli_display_line(&display, INS_LOG_INFO, line.message);
+    }
     if (request->stray) {
         ins_error warning;
         ins_explain(&warning, "\"%s\" is no flag, and is ignored", request->stray);

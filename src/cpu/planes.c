@@ -88,6 +88,8 @@ static void expect_band(const sheet_task *task, ins_index band, ins_lookahead *a
         expect_field(physics, physics->sources[axis].patterns + r * physics->field_floats, band, rows, ahead);
     expect_field(physics, physics->field[axis].highest, band, rows, ahead);
     expect_field(physics, physics->field[axis].lowest, band, rows, ahead);
+    for (int k = 0; k < ins_min(physics->tones.count, 2); k++)
+        expect_field(physics, physics->tones.values + k * physics->field_floats, band, rows, ahead);
     if (stage->kind != INS_ROW_DENSITY)
         return;
     const size_t split_floats = (size_t)(physics->nx - physics->pml_high + physics->pml_low) * rows;

@@ -1,6 +1,8 @@
-/* Stages whose items are independent: sources, sensors and the search for a peak. */
+/* Stages whose items are independent: sources, sensors, sums and the search for a peak. */
 #include "base/numbers.h"
 #include "cpu/device.h"
+
+#include <math.h>
 
 #define INS_POINTWISE static inline
 #include "physics/sparse.h"
@@ -33,6 +35,23 @@ static void sample_points(const void *context, int64_t batch, ins_worker *worker
         ins_sample_point(&stage, i, job->clock);
 }
 
+static void add_fluxes(const void *context, int64_t batch, ins_worker *worker)
+{
+    (void)worker;
+    const sparse_job *job = context;
+    const ins_flux_stage stage = job->stage->as.flux;
+    for (ins_index i = batch * POINT_BATCH; i < ins_min(stage.count, (batch + 1) * POINT_BATCH); i++)
+        ins_flux_point(&stage, i, job->clock);
+}
+
+static void compare_runs(const void *context, int64_t batch, ins_worker *worker)
+{
+    (void)worker;
+    const ins_change_stage stage = ((const sparse_job *)context)->stage->as.change;
+    for (ins_index i = batch * POINT_BATCH; i < ins_min(stage.count, (batch + 1) * POINT_BATCH); i++)
+        ins_compare_run(&stage, i);
+}
+
 static void raise_peak(const void *context, int64_t batch, ins_worker *worker)
 {
     (void)worker;
@@ -55,6 +74,10 @@ void ins_run_sparse_stage(const ins_device *device, const ins_stage *stage, ins_
     } else if (stage->kind == INS_STAGE_SAMPLE) {
         ins_team_share(&device->team, ins_divide_up(stage->as.sample.count, POINT_BATCH), sample_points,
                        &job);
+    } else if (stage->kind == INS_STAGE_FLUX) {
+        ins_team_share(&device->team, ins_divide_up(stage->as.flux.count, POINT_BATCH), add_fluxes, &job);
+    } else if (stage->kind == INS_STAGE_CHANGE) {
+        ins_team_share(&device->team, ins_divide_up(stage->as.change.count, POINT_BATCH), compare_runs, &job);
     } else {
         ins_team_share(&device->team, ins_divide_up(stage->as.peak.count, PEAK_BATCH), raise_peak, &job);
         *stage->as.peak.peak = atomic_load(&peak);

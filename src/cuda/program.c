@@ -170,6 +170,8 @@ static ins_status launch_stage(ins_device *device, const bound_stage *bound, ins
     }
     const int64_t items = stage->kind == INS_STAGE_DRIVE    ? stage->as.drive.count
                           : stage->kind == INS_STAGE_SAMPLE ? stage->as.sample.count
+                          : stage->kind == INS_STAGE_FLUX   ? stage->as.flux.count
+                          : stage->kind == INS_STAGE_CHANGE ? stage->as.change.count
                                                             : stage->as.peak.count;
     const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
     ins_sparse_arguments arguments = {.launch = launch, .stage = *stage};

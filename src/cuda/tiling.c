@@ -196,6 +196,8 @@ static void define_presence(ins_kernel_plan *plan, const ins_row_physics *physic
     define(plan, "DRIVEN_MASK", driven);
     define(plan, "HIGHEST_MASK", highest);
     define(plan, "LOWEST_MASK", lowest);
+    define(plan, "TONE_SUMS", physics->tones.count);
+    define(plan, "HEATED", physics->heat != NULL);
 }
 
 static int64_t band_bytes_of(const ins_geometry *geometry, const ins_plane_stage *stage)

@@ -111,6 +111,7 @@ static void fill_model(ins_input *input)
     model->medium.loss = losses[(int)scalars[KW_ABSORBING_FLAG]];
     model->medium.alpha_coeff = volume_of(input, KW_ALPHA_COEFF);
     model->medium.alpha_power = scalars[KW_ALPHA_POWER];
+    model->medium.no_dispersion = input->settings.no_dispersion;
     model->has_p0 = scalars[KW_P0_SOURCE_FLAG] > 0;
     model->p0 = volume_of(input, KW_P0_SOURCE_INPUT);
 }

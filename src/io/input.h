@@ -18,6 +18,7 @@ typedef struct {
     const ins_log *log;
     const atomic_bool *stop;
     ins_fingerprint *fingerprint; /* receives each dataset once it has been read; may be NULL */
+    bool no_dispersion;           /* which allows an exponent of 1 */
 } ins_input_settings;
 
 /* Reads and checks the scalars, and the shapes of all else. This is quick whatever the size of the file. */

@@ -44,8 +44,8 @@ bool ins_layout_locate(const ins_layout *layout, hid_t file);
 /* Writes again the attributes that have room. */
 ins_status ins_layout_update(const ins_layout *layout, ins_staged *staged, ins_error *err);
 
-/* Copies the file to `packed`, with every array deflated. Offsets then point into the copy, for slots
- * of one value only. */
+/* Copies the file to `packed`, with every array deflated unless `level` is 0. Offsets then point into the
+ * copy, for slots of one value only. */
 ins_status ins_layout_pack(const ins_layout *layout, ins_staged *plain, ins_staged *packed, int level,
                            int threads, ins_error *err);
 

@@ -69,8 +69,8 @@ static void deflate_chunk(const packer *pack, int64_t number, chunk *out)
     memset(out->plain + filled, 0, whole - filled);
     out->failure = ins_file_read(pack->plain, pack->slot->offset + (line * length + start) * pack->step_bytes,
                                  out->plain, filled);
-    out->deflated_bytes = sizeof out->deflated;
-    if (!out->failure &&
+    out->deflated_bytes = pack->level ? sizeof out->deflated : whole;
+    if (!out->failure && pack->level &&
         compress2(out->deflated, &out->deflated_bytes, out->plain, whole, pack->level) != Z_OK)
         out->failure = ENOMEM;
 }
@@ -91,8 +91,9 @@ static bool write_chunks(packer *pack, int64_t count, hid_t dataset, ins_h5_sess
         for (const chunk *each = pack->chunks; each < pack->chunks + batch; each++) {
             if (each->failure)
                 session->failure = each->failure;
-            if (session->failure || H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, each->corner,
-                                                   each->deflated_bytes, each->deflated) < 0)
+            if (session->failure ||
+                H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, each->corner, each->deflated_bytes,
+                               pack->level ? each->deflated : each->plain) < 0)
                 return false;
         }
     }
@@ -113,10 +114,10 @@ static bool pack_slot(packer *pack, ins_slot *slot, ins_h5_session *session)
     const double values = ins_slot_bytes(pack->slot) / (double)ins_slot_item(pack->slot);
     const int64_t chunks = values > 1 ? choose_chunks(pack) : 0;
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
-    if (chunks) {
+    if (chunks)
         H5Pset_chunk(creation, pack->slot->rank, pack->extent);
+    if (chunks && pack->level)
         H5Pset_deflate(creation, (unsigned)pack->level);
-    }
     const hid_t dataset = ins_slot_create(pack->slot, session->id, creation);
     const bool done = dataset >= 0 && (values == 1 ? copy_scalar(pack, dataset)
                                                    : write_chunks(pack, chunks, dataset, session));

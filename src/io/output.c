@@ -22,7 +22,8 @@ struct ins_output {
     ins_header header;
     ins_output_attributes attributes;
     ins_layout layout; /* the header's scalars, t_index, the results, and the mask */
-    ins_slot *t_index, *mask;
+    int64_t steps;     /* at which the run ends */
+    ins_slot *nt, *t_index, *mask;
     ins_slot *results[INS_QUANTITIES][INS_STATISTICS]; /* on cuboids, the first of a slot for each */
     void *buffer;
 };
@@ -63,21 +64,18 @@ static ins_slot *add_slot(ins_output *output, const char *path, bool whole, int6
 {
     ins_slot *slot = &output->layout.slots[output->layout.slot_count++];
     *slot = (ins_slot){.whole = whole, .rank = 3, .extent = {z, y, x}};
-    snprintf(slot->path, sizeof slot->path, "%s", path);
+    snprintf(slot->path, sizeof slot->path, "%.47s", path);
     return slot;
 }
 
 static void add_result(ins_output *output, ins_quantity quantity, ins_statistic statistic)
 {
-    static const char *const quantities[INS_QUANTITIES] = {
-        "ux", "uy", "uz", "p", "ux_non_staggered", "uy_non_staggered", "uz_non_staggered"};
-    static const char *const endings[INS_STATISTICS] = {"",         "_rms",     "_max",  "_min",
-                                                        "_max_all", "_min_all", "_final"};
     const ins_model *model = output->model;
     const ins_sensors *sensors = &model->recording.sensors;
     const int64_t samples = statistic == INS_SERIES ? model->steps - model->recording.first_step : 1;
-    char name[25], path[48];
-    snprintf(name, sizeof name, "%s%s", quantities[quantity], endings[statistic]);
+    const ins_text result = ins_result_name(quantity, statistic);
+    const char *name = result.text;
+    char path[48];
     output->results[quantity][statistic] = output->layout.slots + output->layout.slot_count;
     if (statistic >= INS_MAX_ALL)
         add_slot(output, name, false, model->axis[2].points, model->axis[1].points, model->axis[0].points);
@@ -85,7 +83,7 @@ static void add_result(ins_output *output, ins_quantity quantity, ins_statistic 
         add_slot(output, name, false, 1, samples, sensors->count);
     for (int64_t b = 0; statistic < INS_MAX_ALL && b < sensors->box_count; b++) {
         const int *size = sensors->boxes[b].size;
-        snprintf(path, sizeof path, "%s/%" PRId64, name, b + 1);
+        snprintf(path, sizeof path, "%.24s/%" PRId64, name, b + 1);
         ins_slot *slot = add_slot(output, path, false, size[2], size[1], size[0]);
         if (statistic == INS_SERIES) {
             memmove(slot->extent + 1, slot->extent, (size_t)slot->rank++ * sizeof *slot->extent);
@@ -98,14 +96,19 @@ ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins
                            bool with_mask, ins_error *err)
 {
     const ins_sensors *sensors = &model->recording.sensors;
-    const int64_t most =
-        INS_MAX_SCALARS + 3 + INS_QUANTITIES * INS_STATISTICS * ins_max(sensors->box_count, 1);
+    int64_t most = INS_MAX_SCALARS + 3;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+            most += model->recording.wanted[quantity][statistic] * ins_max(sensors->box_count, 1);
     if (!(output->layout.slots = calloc((size_t)most, sizeof(ins_slot))))
         return ins_staged_status(&output->plain, ENOMEM, err);
     output->model = model;
     output->header = *header;
-    for (int i = 0; i < header->scalar_count; i++)
-        add_slot(output, header->scalars[i].name, header->scalars[i].whole, 1, 1, 1);
+    output->steps = model->steps;
+    for (int i = 0; i < header->scalar_count; i++) {
+        ins_slot *slot = add_slot(output, header->scalars[i].name, header->scalars[i].whole, 1, 1, 1);
+        output->nt = strcmp(slot->path, "Nt") == 0 ? slot : output->nt;
+    }
     output->t_index = add_slot(output, "t_index", true, 1, 1, 1);
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
@@ -181,19 +184,29 @@ ins_status ins_output_create(ins_output *output, const ins_history *history, con
     return output->mask ? write_mask(output, err) : INS_OK;
 }
 
+/* -1 if there is no such scalar. */
+static double read_count(hid_t file, const char *name)
+{
+    ins_array *array = NULL;
+    double count = -1;
+    if (ins_array_open(file, name, INS_AS_DOUBLE, &array, NULL) == INS_OK &&
+        ins_array_shape(array)->count == 1)
+        ins_array_read(array, 0, 1, &count, NULL);
+    ins_array_close(array);
+    return count;
+}
+
 /* The steps that the file holds of this run, or -1 if it is not that run's or cannot be written to. */
 static int64_t steps_held(ins_output *output, uint64_t run)
 {
     ins_h5_session session;
-    ins_array *t_index = NULL;
     double steps = -1;
     if (ins_h5_begin(&session, output->plain.file, INS_H5_READ) &&
-        strtoull(ins_h5_read_label(session.id, INS_RUN_ATTRIBUTE).text, NULL, 10) == run &&
-        ins_array_open(session.id, "t_index", INS_AS_DOUBLE, &t_index, NULL) == INS_OK &&
-        ins_array_shape(t_index)->count == 1)
-        ins_array_read(t_index, 0, 1, &steps, NULL);
-    ins_array_close(t_index);
-    const double all = (double)output->model->steps;
+        strtoull(ins_h5_read_label(session.id, INS_RUN_ATTRIBUTE).text, NULL, 10) == run)
+        steps = read_count(session.id, "t_index");
+    if (steps > 0 && steps < (double)output->steps && steps == read_count(session.id, "Nt"))
+        output->steps = (int64_t)steps; /* it became steady there */
+    const double all = (double)output->steps;
     const bool usable =
         steps == all || (steps >= 0 && steps < all && ins_layout_locate(&output->layout, session.id));
     ins_h5_end(&session, true);
@@ -216,7 +229,7 @@ ins_status ins_output_resume(ins_output *output, const ins_history *history, boo
     if (held < history->steps_done)
         return ins_fail(err, INS_EINPUT, "it is at step %" PRId64 ", but its output %s only at step %" PRId64,
                         history->steps_done, name, held);
-    *complete = held == output->model->steps;
+    *complete = held == output->steps;
     return ins_output_publish(output, history, err);
 }
 
@@ -293,7 +306,9 @@ ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error 
         for (int statistic = INS_SERIES + 1; statistic < INS_STATISTICS; statistic++) {
             grid_target target = {output, output->results[quantity][statistic]};
             const ins_volume_sink sink = {write_planes, &target};
-            if (target.slot && (sampled || statistic == INS_FINAL))
+            const bool ready =
+                ins_needs_window(statistic) ? ins_sim_finished(sim) : sampled || statistic == INS_FINAL;
+            if (target.slot && ready)
                 INS_TRY(statistic < INS_MAX_ALL ? write_aggregate(output, sim, quantity, statistic, err)
                                                 : ins_sim_read_grid(sim, quantity, statistic, &sink, err));
         }
@@ -310,6 +325,8 @@ ins_status ins_output_stamp(ins_output *output, const ins_history *history, cons
 {
     describe(output, history, device);
     INS_TRY(ins_layout_update(&output->layout, output->current, err));
+    if (output->nt)
+        INS_TRY(write_scalar(output, output->nt, (double)output->steps, err));
     INS_TRY(settle(output, history, err));
     INS_TRY(write_scalar(output, output->t_index, (double)history->steps_done, err));
     return settle(output, history, err);
@@ -317,10 +334,24 @@ ins_status ins_output_stamp(ins_output *output, const ins_history *history, cons
 
 ins_status ins_output_publish(ins_output *output, const ins_history *history, ins_error *err)
 {
-    const bool paused = history->steps_done < output->model->steps;
+    const bool paused = history->steps_done < output->steps;
     if (paused && !output->plain.in_place) /* its checkpoint needs it, even if it cannot be renamed now */
         output->plain.ours = false;
     return ins_staged_publish(output->current, history->run != 0, err);
+}
+
+bool ins_output_end_at(ins_output *output, int64_t steps)
+{
+    const ins_recording *recording = &output->model->recording;
+    bool trimmed = false;
+    output->steps = steps;
+    for (int quantity = 0; steps < output->model->steps && quantity < INS_QUANTITIES; quantity++) {
+        ins_slot *series = output->results[quantity][INS_SERIES];
+        for (int64_t b = 0; series && b < ins_max(recording->sensors.box_count, 1); b++)
+            series[b].extent[recording->sensors.box_count ? 0 : 1] = (hsize_t)(steps - recording->first_step);
+        trimmed |= series != NULL;
+    }
+    return trimmed;
 }
 
 ins_status ins_output_compress(ins_output *output, int level, int threads, const ins_history *history,

@@ -40,7 +40,12 @@ ins_status ins_output_stamp(ins_output *output, const ins_history *history, cons
 
 ins_status ins_output_publish(ins_output *output, const ins_history *history, ins_error *err);
 
-/* For a finished run: goes over to a deflated copy, which is then stamped and published in its stead. */
+/* For a finished run, which may have ended before the model's last step. Says whether that has shortened any
+ * series, in which case only a copy by ins_output_compress is right. */
+bool ins_output_end_at(ins_output *output, int64_t steps);
+
+/* For a finished run: goes over to a copy, deflated unless `level` is 0, which is then stamped and published
+ * in its stead. */
 ins_status ins_output_compress(ins_output *output, int level, int threads, const ins_history *history,
                                const ins_sim_info *device, ins_error *err);
 

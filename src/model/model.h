@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { INS_MAX_AXIS = 16384 };
+enum { INS_MAX_AXIS = 16384, INS_MAX_HARMONICS = 32 };
 
 /* Planes first ... end - 1 along z. */
 typedef struct {
@@ -59,6 +59,10 @@ typedef enum {
     INS_UX_CENTRED, /* velocities moved onto the grid points; sensors only */
     INS_UY_CENTRED,
     INS_UZ_CENTRED,
+    INS_IX, /* p u, in W/m^2 */
+    INS_IY,
+    INS_IZ,
+    INS_HEATING, /* the power that absorption removes, in W/m^3 */
     INS_QUANTITIES
 } ins_quantity;
 enum { INS_DRIVEN = INS_P + 1 };
@@ -105,17 +109,24 @@ typedef enum {
     INS_RMS,
     INS_MAX,
     INS_MIN,
-    INS_MAX_ALL,
+    INS_MEAN,
+    INS_TONE, /* amplitude and phase at the frequency, then those of each further harmonic */
+    INS_MAX_ALL = INS_TONE + 2 * INS_MAX_HARMONICS,
     INS_MIN_ALL,
-    INS_FINAL,
+    INS_MEAN_ALL,
+    INS_TONE_ALL,
+    INS_FINAL = INS_TONE_ALL + 2 * INS_MAX_HARMONICS,
     INS_STATISTICS
 } ins_statistic;
 
 typedef struct {
     ins_sensors sensors;
     int64_t first_step; /* the first that is sampled */
-    /* Centred velocities have only INS_SERIES. Nothing of z is wanted in 2D. */
+    /* Centred velocities have only INS_SERIES. Intensity, on all axes or none, and heating have only means,
+     * and nothing else has. Only the pressure has tones (ins_want_tones). Nothing of z is wanted in 2D. */
     bool wanted[INS_QUANTITIES][INS_STATISTICS];
+    double frequency;        /* of the tones, in Hz; 0 if there is none */
+    double steady_tolerance; /* the run ends once the amplitude changes by less; 0 to do every step */
 } ins_recording;
 
 /* Owns nothing: whoever builds it keeps the arrays and readers alive as long as a simulation uses it. */

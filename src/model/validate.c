@@ -90,10 +90,10 @@ ins_status ins_validate_header(const ins_model *model, ins_error *err)
         if (model->axis[a].pml_size > model->axis[a].points)
             return ins_fail(err, INS_EINPUT, "pml_%c_size is %d; expected at most N%c, which is %d", "xyz"[a],
                             model -> axis[a].pml_size, "xyz"[a], model -> axis[a].points);
-    if (model->medium.loss != INS_LOSSLESS && model->medium.alpha_power == 1)
+    if (model->medium.loss != INS_LOSSLESS && model->medium.alpha_power == 1 && !model->medium.no_dispersion)
         return ins_fail(err, INS_EINPUT,
                         "alpha_power is 1, where the dispersion term tan(pi y / 2) is infinite; expected "
-                        "another exponent, such as 1.1");
+                        "another exponent, such as 1.1, or --alpha_mode no_dispersion");
     if (model->axisymmetric && model->medium.loss == INS_POWER_LAW)
         return ins_fail(err, INS_EINPUT,
                         "absorbing_flag is 1 (power law) on an axisymmetric grid; expected 0 (lossless) or "

@@ -14,7 +14,7 @@
 #ifndef INS_PHYSICS_POINTWISE_H
 #define INS_PHYSICS_POINTWISE_H
 
-#include "physics/stages.h"
+#include "physics/sums.h"
 
 /* A back end may give cache hints: for fields, for the medium, and for small tables. */
 #ifndef INS_LOAD_VALUE
@@ -32,6 +32,7 @@ typedef struct {
     ins_index step;
     ins_band data;
     ins_span driven, watched;
+    const float *weights; /* of the tones */
 } ins_band_view;
 
 /* `source` picks among physics->sources: the axis of a velocity, otherwise 0. */
@@ -45,7 +46,8 @@ INS_POINTWISE ins_band_view ins_view_band(const ins_row_physics *physics, ins_in
                                 step,
                                 physics->bands[band],
                                 driven ? driven[band] : nowhere,
-                                physics->watched ? physics->watched[band] : everywhere};
+                                physics->watched ? physics->watched[band] : everywhere,
+                                physics->tones.count ? ins_weights_at(&physics->tones, step) : 0};
     return view;
 }
 
@@ -87,6 +89,7 @@ typedef struct {
     ins_value mobility, rho0, c0, nonlinearity, tau;
     ins_value keep, add; /* the sources: f <- keep f + add */
     ins_value highest, lowest;
+    ins_value tone[2]; /* the sums of the fundamental */
 } ins_voxel;
 
 INS_POINTWISE ins_value ins_property(const ins_band_view *band, int property, const ins_voxel *point)
@@ -176,7 +179,8 @@ INS_POINTWISE ins_voxel ins_read_voxel(const ins_row_physics *physics, ins_row_k
                        zero,
                        zero,
                        zero,
-                       zero};
+                       zero,
+                       {zero, zero}};
     const ins_field *field = &physics->field[axis];
     if (kind == INS_ROW_DENSITY || kind == INS_ROW_ABSORPTION)
         point.before = ins_load(physics->density, point.at);
@@ -191,6 +195,10 @@ INS_POINTWISE ins_voxel ins_read_voxel(const ins_row_physics *physics, ins_row_k
         point.highest = ins_load(field->highest, point.at);
     if (field->lowest)
         point.lowest = ins_load(field->lowest, point.at);
+    if (physics->tones.count) {
+        point.tone[0] = ins_load(physics->tones.values, point.at);
+        point.tone[1] = ins_load(physics->tones.values + physics->field_floats, point.at);
+    }
     if (kind != INS_ROW_ABSORPTION && kind != INS_ROW_STORE)
         ins_read_sources(physics, &physics->sources[axis], band, &point);
     return point;
@@ -206,11 +214,31 @@ INS_POINTWISE void ins_track_extremes(const ins_field *field, const ins_voxel *p
         ins_reduce((ins_value *)field->lowest + point->at, point->lowest, value);
 }
 
+INS_POINTWISE void ins_add_to_tone(const ins_row_physics *physics, const ins_band_view *band,
+                                   const ins_voxel *point, int k, ins_value sum, ins_value value)
+{
+    ins_store(physics->tones.values + k * physics->field_floats, point->at,
+              INS_LOOK_UP(band->weights) * sum + INS_LOOK_UP(band->weights + 1 + k) * value);
+}
+
+INS_POINTWISE void ins_track_tones(const ins_row_physics *physics, const ins_band_view *band,
+                                   const ins_voxel *point, ins_value value)
+{
+    if (!physics->tones.count)
+        return;
+    ins_add_to_tone(physics, band, point, 0, point->tone[0], value);
+    ins_add_to_tone(physics, band, point, 1, point->tone[1], value);
+    for (int k = 2; k < physics->tones.count; k++)
+        ins_add_to_tone(physics, band, point, k,
+                        ins_load(physics->tones.values + k * physics->field_floats, point->at), value);
+}
+
 /* Keeps a value that is not part of the state, where something will read it. All of INS_ROW_STORE. */
 INS_POINTWISE ins_value ins_emit(const ins_row_physics *physics, const ins_band_view *band,
                                  const ins_voxel *point, ins_value value)
 {
     ins_track_extremes(&physics->field[0], point, value);
+    ins_track_tones(physics, band, point, value);
     if (ins_within(band->watched, point->x))
         ins_store(physics->field[0].values, point->at, value);
     return value;
@@ -242,6 +270,12 @@ INS_POINTWISE ins_value ins_pressure(int features, const ins_voxel *point, ins_v
     return point->c0 * point->c0 * density;
 }
 
+/* The work done against the absorbing part of the pressure: -(c0^2 tau L1) div u. */
+INS_POINTWISE ins_value ins_heating(const ins_voxel *point, ins_value l1, ins_value divergence)
+{
+    return ins_all(0) - point->c0 * point->c0 * point->tau * l1 * divergence;
+}
+
 /* INS_ROW_DENSITY: rho_a <- P (P rho_a - dt R h_a), then the sources and the equation of state.
  * `line` brings h_a for each axis and takes the outputs. */
 INS_POINTWISE void ins_step_density(const ins_row_physics *physics, int features, const ins_band_view *band,
@@ -271,6 +305,9 @@ INS_POINTWISE void ins_step_density(const ins_row_physics *physics, int features
 
     line[0] = point->rho0 * divergence;
     line[1] = density;
+    if (physics->heat) /* with a power law, div u waits there for L1 */
+        ins_store(physics->heat, point->at,
+                  features & INS_FEATURE_POWER_LAW ? divergence : ins_heating(point, line[0], divergence));
     if (ins_makes_pressure(INS_ROW_DENSITY, features))
         line[0] = ins_emit(physics, band, point, ins_pressure(features, point, density, line[0]));
 }
@@ -281,6 +318,9 @@ INS_POINTWISE ins_value ins_step_absorption(const ins_row_physics *physics, int 
                                             ins_value l2)
 {
     const ins_value loss = physics->absorption * l1 + physics->dispersion * point->c0 * l2;
+    if (physics->heat)
+        ins_store(physics->heat, point->at,
+                  ins_heating(point, physics->absorption * l1, ins_load(physics->heat, point->at)));
     return ins_emit(physics, band, point, ins_pressure(features, point, point->before, loss));
 }
 
@@ -302,6 +342,7 @@ INS_POINTWISE ins_value ins_fetch(const ins_row_physics *physics, int features, 
                                   const ins_voxel *point)
 {
     ins_track_extremes(&physics->field[0], point, point->before);
+    ins_track_tones(physics, band, point, point->before);
     if (physics->starting)
         ins_start_density(physics, features, band, point);
     return point->before + point->add;

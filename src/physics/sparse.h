@@ -1,8 +1,8 @@
-/* One item of a sparse stage, for every back end. The back end defines INS_POINTWISE first. */
+/* One item of a sparse stage, for every back end. The back end defines INS_POINTWISE and sqrtf first. */
 #ifndef INS_PHYSICS_SPARSE_H
 #define INS_PHYSICS_SPARSE_H
 
-#include "physics/stages.h"
+#include "physics/sums.h"
 
 /* The band that holds row (y, z); the row's place in it goes to *row. */
 INS_POINTWISE ins_index ins_band_of(const ins_layout *layout, int y, int z, int *row)
@@ -54,6 +54,8 @@ INS_POINTWISE float ins_sense(const ins_sample_stage *stage, ins_index sensor)
 {
     if (stage->box_count)
         return ins_sense_in_boxes(stage, sensor);
+    if (!stage->at)
+        return stage->field[sensor];
     const ins_index first = stage->start ? stage->start[sensor] : sensor;
     const ins_index end = stage->start ? stage->start[sensor + 1] : sensor + 1;
     float sum = 0;
@@ -73,6 +75,43 @@ INS_POINTWISE void ins_sample_point(const ins_sample_stage *stage, ins_index sen
         stage->highest[sensor] = value;
     if (stage->lowest && value < stage->lowest[sensor])
         stage->lowest[sensor] = value;
+    for (int k = 0; k < stage->sums.count; k++) {
+        const float *weights = ins_weights_at(&stage->sums, clock.step);
+        float *sum = stage->sums.values + k * stage->count + sensor;
+        *sum = weights[0] * *sum + weights[1 + k] * value;
+    }
+}
+
+INS_POINTWISE void ins_flux_point(const ins_flux_stage *stage, ins_index point, ins_clock clock)
+{
+    float *earlier = stage->earlier + point;
+    const float p = stage->pressure[point], p1 = earlier[0], p2 = earlier[stage->count];
+    earlier[0] = p;
+    earlier[stage->count] = p1;
+    for (int axis = 0; axis < stage->axes; axis++) {
+        const float u = stage->velocity[axis][point], u1 = earlier[(2 + axis) * stage->count];
+        earlier[(2 + axis) * stage->count] = u;
+        if (stage->sums.count) {
+            const float *weights = ins_weights_at(&stage->sums, clock.step);
+            const float flux = stage->inner * u * (p + p1) + stage->outer * (u * p2 + u1 * p);
+            float *sum = stage->sums.values + axis * stage->count + point;
+            *sum = weights[0] * *sum + weights[1] * flux;
+        }
+    }
+}
+
+INS_POINTWISE void ins_compare_run(const ins_change_stage *stage, ins_index run)
+{
+    float change = 0, size = 0;
+    for (ins_index i = run * INS_CHANGE_RUN; i < (run + 1) * INS_CHANGE_RUN && i < stage->points; i++) {
+        const float cosine = stage->tone[i], sine = stage->tone[stage->points + i];
+        const float square = cosine * cosine + sine * sine, amplitude = sqrtf(square);
+        change += (amplitude - stage->amplitude[i]) * (amplitude - stage->amplitude[i]);
+        size += square;
+        stage->amplitude[i] = amplitude;
+    }
+    stage->squares[2 * run] = change;
+    stage->squares[2 * run + 1] = size;
 }
 
 #endif

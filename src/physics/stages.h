@@ -16,6 +16,15 @@ typedef struct {
     float re, im;
 } ins_complex;
 
+/* Weighted sums of a quantity over windows of `steps` steps: sum k <- row[0] sum k + row[1 + k] value. The
+ * table has a row for each step of a window, and row[0] is 0 in the first. */
+typedef struct {
+    float *values; /* one array after another */
+    const float *table;
+    ins_index first_step;
+    int steps, count;
+} ins_sums;
+
 /* ---- Pointwise physics, done in the X pass ---- */
 
 enum {
@@ -82,8 +91,10 @@ typedef struct {
     ins_injection sources[3]; /* on each velocity, or sources[0] on the densities */
     ins_field field[3];       /* the velocities; otherwise field[0] is the pressure, or what is moved */
     const ins_span *watched;  /* where field[0] is stored, other than by INS_ROW_VELOCITY; NULL: everywhere */
-    float *density;           /* the sum of the split densities */
-    float *split_x;           /* rho_x of each band at x < pml_low, then at x >= pml_high */
+    ins_sums tones;           /* of the pressure; in pairs */
+    float *heat;    /* takes the power that absorption removes in this step, in W/m^3; may be NULL */
+    float *density; /* the sum of the split densities */
+    float *split_x; /* rho_x of each band at x < pml_low, then at x >= pml_high */
     int pml_low, pml_high;
     int starting; /* from p0: loading it sets the densities, and u = dt G[p0] / (2 rho0) */
     float dt;
@@ -178,13 +189,35 @@ typedef struct {
     ins_layout layout;
     ins_index box_count;
     const ins_sensor_box *boxes;
-    const ins_index *start, *at; /* as in ins_sensors, with places in the field for points */
+    const ins_index *start, *at; /* as in ins_sensors, with places in the field for points; no `at`: all */
     const float *weight;
     const float *field;
     float *series; /* the row of the first step of a run; this and the three aggregates may be NULL */
     ins_index series_stride;
     float *squares, *highest, *lowest;
+    ins_sums sums;
 } ins_sample_stage;
+
+/* Adds p u to a sum for each axis. A step leaves p at time n and u at n - 1/2, so the products are of pairs
+ * half a step apart (`inner`) and three halves apart (`outer`), in both directions. */
+typedef struct {
+    ins_index count;
+    int axes;
+    float inner, outer;
+    float *pressure, *velocity[3];
+    float *earlier; /* arrays of p one and two steps ago, then of each u one step ago */
+    ins_sums sums;  /* with a count of 0, only `earlier` moves on */
+} ins_flux_stage;
+
+enum { INS_CHANGE_RUN = 64 };
+
+/* Compares the amplitude of a tone with the one before, and replaces that. Item i covers a run of points, and
+ * leaves the sums of squares of the change and of the amplitude at squares[2 i]. */
+typedef struct {
+    ins_index count, points;
+    const float *tone; /* arrays of the cosine's and the sine's coefficient */
+    float *amplitude, *squares;
+} ins_change_stage;
 
 /* *peak <- the largest of itself and the bits of |field[i]|, which order as floats do, with NaN on top. */
 typedef struct {
@@ -198,6 +231,8 @@ typedef enum {
     INS_STAGE_FILTER,
     INS_STAGE_DRIVE,
     INS_STAGE_SAMPLE,
+    INS_STAGE_FLUX,
+    INS_STAGE_CHANGE,
     INS_STAGE_PEAK
 } ins_stage_kind;
 
@@ -208,6 +243,8 @@ typedef struct {
         ins_filter_stage filter;
         ins_drive_stage drive;
         ins_sample_stage sample;
+        ins_flux_stage flux;
+        ins_change_stage change;
         ins_peak_stage peak;
     } as;
 } ins_stage;

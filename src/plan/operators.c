@@ -53,6 +53,28 @@ static const ins_complex *half_shift(ins_arena *arena, bins line, double scale)
     return ins_arena_copy(arena, table, line.length, sizeof *table);
 }
 
+/* The same shift by a windowed sinc, which is right to 0.1 % from 2.5 points a wavelength on. The exact one
+ * rings as 1 / distance from a jump, such as the velocity has at a source. */
+static const ins_complex *local_half_shift(ins_arena *arena, bins line, double scale)
+{
+    enum { REACH = 12, TAPER = 7 };
+    double taps[REACH], total = 0;
+    for (int j = 0; j < REACH; j++) {
+        const double offset = j + 0.5;
+        taps[j] = (j % 2 ? -1 : 1) / offset * exp(TAPER * sqrt(1 - pow(offset / REACH, 2)));
+        total += taps[j];
+    }
+    ins_complex *table = ins_arena_draft(arena, line.length, sizeof *table);
+    for (int m = 0; table && m < line.length; m++) {
+        const double angle = wavenumber(line, m) * line.spacing;
+        double response = 0;
+        for (int j = 0; j < REACH; j++)
+            response += taps[j] * cos(angle * (j + 0.5));
+        table[m] = polar(scale * response / total, -angle / 2);
+    }
+    return ins_arena_copy(arena, table, line.length, sizeof *table);
+}
+
 static const float *theta_squared(ins_arena *arena, bins line, double theta_per_k)
 {
     float *table = ins_arena_draft(arena, line.length, sizeof *table);
@@ -174,6 +196,8 @@ ins_operators ins_make_operators(ins_arena *arena, const ins_model *model, const
         operators.theta2[axis] = theta_squared(arena, line, theta_per_k);
         operators.centring[axis] = half_shift(arena, bins_of(model, axis, false),
                                               spectrum_scale / (axis == last ? model->axis[axis].points : 1));
+        operators.local_centring[axis] =
+            local_half_shift(arena, line, spectrum_scale / (axis == last ? line.length : 1));
         operators.profile[axis] = make_profile(arena, model, grid, axis, false);
         operators.profile_staggered[axis] = make_profile(arena, model, grid, axis, true);
         operators.line_length = line.length;

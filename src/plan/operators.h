@@ -9,6 +9,8 @@ typedef struct {
     const ins_complex *to_staggered[3], *from_staggered[3]; /* i k exp(+- i k spacing / 2) */
     const float *theta2[3];                                 /* (c_ref k dt / 2)^2 */
     const ins_complex *centring[3]; /* exp(-i k spacing / 2), and the transforms' scale */
+    const ins_complex
+        *local_centring[3]; /* the same from nearby points only, and true to an axis of symmetry */
     ins_profile profile[3], profile_staggered[3];
 
     int line_length; /* along the last axis */

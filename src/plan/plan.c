@@ -14,8 +14,8 @@ static ins_status check_room(const ins_plan *plan, ins_error *err)
     const ins_grid *grid = &plan->grid;
     int fields = grid->dimensions + 2;
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
-        fields += plan->model->recording.wanted[quantity][INS_MAX_ALL] +
-                  plan->model->recording.wanted[quantity][INS_MIN_ALL];
+        for (int statistic = INS_MAX_ALL; statistic < INS_FINAL; statistic++)
+            fields += plan->model->recording.wanted[quantity][statistic];
     const double needed = fields * (double)grid->field_floats * sizeof(float) +
                           grid->dimensions * (double)traits->spectrum_bytes + (double)traits->scratch_bytes;
     if (needed <= (double)traits->free_bytes)

@@ -97,13 +97,14 @@ ins_recorder ins_make_recorder(ins_arena *arena, const ins_model *model, const i
     add_outbox(arena, model, &recorder);
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = INS_RMS; statistic < INS_FINAL; statistic++)
-            if (recording->wanted[quantity][statistic])
+            if (recording->wanted[quantity][statistic] && !ins_needs_window(statistic))
                 recorder.result[quantity][statistic] = make_aggregate(
                     arena, statistic,
                     ins_covers_grid(statistic) ? grid->field_floats : recording->sensors.count);
-    if (uses_sensors(recording, INS_UX_CENTRED, INS_QUANTITIES)) {
+    recorder.sums = ins_make_window_sums(arena, model, grid, recorder.result);
+    if (uses_sensors(recording, INS_UX_CENTRED, INS_IX))
         recorder.centred_field = ins_arena_take(arena, grid->field_floats, sizeof(float));
+    if (recorder.centred_field || recorder.sums.centred[0])
         recorder.centred_spectrum = ins_arena_take(arena, 1, arena->site->traits.spectrum_bytes);
-    }
     return recorder;
 }

@@ -2,7 +2,7 @@
 #ifndef INS_PLAN_RECORDER_H
 #define INS_PLAN_RECORDER_H
 
-#include "plan/grid.h"
+#include "plan/sums.h"
 
 /* What the host fetches after each batch of steps. */
 typedef struct {
@@ -13,19 +13,16 @@ typedef struct {
 typedef struct {
     ins_sample_stage sensors; /* without a field or results */
     const ins_span *watched;
-    /* NULL where not wanted. INS_SERIES points into the outbox; INS_RMS holds sums of squares. */
+    /* NULL where not wanted. INS_SERIES points into the outbox; INS_RMS holds sums of squares, and a tone the
+     * coefficients of its cosine and sine. */
     float *result[INS_QUANTITIES][INS_FINAL];
     ins_outbox *outbox;
     int64_t row_floats, rows;
     float *centred_field;
     void *centred_spectrum;
+    ins_window_sums sums;
 } ins_recorder;
 
 ins_recorder ins_make_recorder(ins_arena *arena, const ins_model *model, const ins_grid *grid);
-
-static inline bool ins_covers_grid(ins_statistic statistic)
-{
-    return statistic >= INS_MAX_ALL;
-}
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
     int64_t step;
     int last_axis;
     bool starting, sampled, whole_pressure;
+    bool summed, flux; /* in a window; with an intensity, there or just before */
 } builder;
 
 static builder begin(const ins_plan *plan, ins_schedule *schedule)
@@ -136,11 +137,20 @@ static ins_field recorded_field(const builder *build, ins_quantity quantity, flo
                        build->sampled ? result[INS_MIN_ALL] : NULL};
 }
 
+static ins_sample_stage *add_sensors(const builder *build, const float *field)
+{
+    ins_sample_stage *stage = &add_stage(build, INS_STAGE_SAMPLE)->as.sample;
+    *stage = build->plan->recorder.sensors;
+    stage->field = field;
+    return stage;
+}
+
 static bool is_sensed(const builder *build, ins_quantity quantity)
 {
     float *const *result = build->plan->recorder.result[quantity];
     return build->sampled && build->plan->recorder.sensors.count > 0 &&
-           (result[INS_SERIES] || result[INS_RMS] || result[INS_MAX] || result[INS_MIN]);
+           (result[INS_SERIES] || result[INS_RMS] || result[INS_MAX] || result[INS_MIN] ||
+            (build->summed && result[INS_TONE]));
 }
 
 static void add_sample(const builder *build, ins_quantity quantity, const float *field)
@@ -148,39 +158,102 @@ static void add_sample(const builder *build, ins_quantity quantity, const float 
     if (!is_sensed(build, quantity))
         return;
     float *const *result = build->plan->recorder.result[quantity];
-    ins_sample_stage *stage = &add_stage(build, INS_STAGE_SAMPLE)->as.sample;
-    *stage = build->plan->recorder.sensors;
-    stage->field = field;
+    ins_sample_stage *stage = add_sensors(build, field);
     stage->series = result[INS_SERIES];
     stage->squares = result[INS_RMS];
     stage->highest = result[INS_MAX];
     stage->lowest = result[INS_MIN];
+    if (build->summed && quantity == INS_P)
+        stage->sums = build->plan->recorder.sums.sensed.tones;
 }
 
 /* Shifts a velocity by half a cell along its own axis, starting from the spectrum of the velocity round.
- * That axis counts as periodic even if it is a radius, as it does in k-Wave. */
-static void add_centred_sample(const builder *build, int axis)
+ * Unless the shift is `local` it is k-Wave's, for which even a radius is periodic. */
+static ins_row_physics *add_centring(const builder *build, int axis, bool local)
 {
     const ins_plan *plan = build->plan;
-    if (!is_sensed(build, INS_UX_CENTRED + axis))
-        return;
+    const ins_complex *table = (local ? plan->operators.local_centring : plan->operators.centring)[axis];
     void *spectrum = plan->fields.spectrum[axis];
     if (axis == build->last_axis) {
         ins_filter_stage *stage = add_filters(build);
         ins_filter *shift =
             add_filter(build, stage, spectrum, axis, (ins_gain){.kind = INS_GAIN_FLAT, .scale = 1});
-        stage->length = plan->model->axis[axis].points;
-        stage->unmirror = shift->input[0].mirror = NULL;
         shift->output[0].spectrum = spectrum = plan->recorder.centred_spectrum;
-        shift->output[0].multiplier = plan->operators.centring[axis];
+        shift->output[0].multiplier = table;
+        if (!local) {
+            stage->length = plan->model->axis[axis].points;
+            stage->unmirror = shift->input[0].mirror = NULL;
+        }
     }
     ins_plane_stage *store = add_planes(build, INS_ROW_STORE, 1, 0);
     store->input[0].spectrum = spectrum;
-    store->input[0].along_x = axis == 0 ? plan->operators.centring[0] : NULL;
-    store->input[0].along_y = axis == 1 && build->last_axis == 2 ? plan->operators.centring[1] : NULL;
-    store->physics.field[0].values = plan->recorder.centred_field;
+    store->input[0].along_x = axis == 0 ? table : NULL;
+    store->input[0].along_y = axis == 1 && build->last_axis == 2 ? table : NULL;
     store->physics.watched = plan->recorder.watched;
-    add_sample(build, INS_UX_CENTRED + axis, plan->recorder.centred_field);
+    return &store->physics;
+}
+
+static void add_centred_sample(const builder *build, int axis)
+{
+    if (!is_sensed(build, INS_UX_CENTRED + axis))
+        return;
+    add_centring(build, axis, false)->field[0].values = build->plan->recorder.centred_field;
+    add_sample(build, INS_UX_CENTRED + axis, build->plan->recorder.centred_field);
+}
+
+/* ---- Intensity and heating ---- */
+
+static void add_flux_sample(const builder *build, const float *field, float *values)
+{
+    if (!values)
+        return;
+    ins_sample_stage *stage = add_sensors(build, field);
+    stage->series = values;
+    stage->series_stride = 0;
+}
+
+static void add_flux_velocity(const builder *build, int axis)
+{
+    const ins_window_sums *sums = &build->plan->recorder.sums;
+    if (!build->flux)
+        return;
+    ins_row_physics *store = add_centring(build, axis, true);
+    store->field[0].values = sums->centred[axis];
+    store->watched = sums->whole.flux.count ? NULL : store->watched;
+    add_flux_sample(build, sums->centred[axis], sums->sensed.flux.velocity[axis]);
+}
+
+static void add_flux(const builder *build, const ins_flux_stage *flux)
+{
+    if (!build->flux || !flux->count)
+        return;
+    add_flux_sample(build, build->plan->fields.pressure, flux->pressure);
+    ins_flux_stage *stage = &add_stage(build, INS_STAGE_FLUX)->as.flux;
+    *stage = *flux;
+    stage->pressure = flux->pressure ? flux->pressure : build->plan->fields.pressure;
+    stage->sums.count = build->summed;
+}
+
+/* NULL unless this step has heating to record. */
+static float *heat_of(const builder *build)
+{
+    const bool lossy = build->plan->features & (INS_FEATURE_STOKES | INS_FEATURE_POWER_LAW);
+    return build->summed && lossy ? build->plan->recorder.sums.heat : NULL;
+}
+
+static void add_means(const builder *build)
+{
+    const ins_window_sums *sums = &build->plan->recorder.sums;
+    add_flux(build, &sums->sensed.flux);
+    add_flux(build, &sums->whole.flux);
+    if (heat_of(build) && sums->sensed.heating.count)
+        add_sensors(build, sums->heat)->sums = sums->sensed.heating;
+    if (heat_of(build) && sums->whole.heating.count) {
+        ins_sample_stage *stage = &add_stage(build, INS_STAGE_SAMPLE)->as.sample;
+        stage->count = build->plan->grid.field_floats;
+        stage->field = sums->heat;
+        stage->sums = sums->whole.heating;
+    }
 }
 
 /* ---- The rounds of a step ---- */
@@ -213,12 +286,20 @@ static void add_velocity_round(const builder *build)
     for (int axis = 0; axis <= last; axis++) {
         add_sample(build, axis, plan->fields.velocity[axis]);
         add_centred_sample(build, axis);
+        add_flux_velocity(build, axis);
     }
+}
+
+static void record_pressure(const builder *build, ins_row_physics *physics)
+{
+    physics->field[0] = recorded_field(build, INS_P, build->plan->fields.pressure);
+    if (build->summed)
+        physics->tones = build->plan->recorder.sums.whole.tones;
 }
 
 static void emit_pressure(const builder *build, ins_plane_stage *stage)
 {
-    stage->physics.field[0] = recorded_field(build, INS_P, build->plan->fields.pressure);
+    record_pressure(build, &stage->physics);
     stage->physics.watched = build->whole_pressure ? NULL : build->plan->recorder.watched;
 }
 
@@ -245,6 +326,7 @@ static void add_density_round(const builder *build)
     stage->input[1].along_y = last == 2 ? operators->from_staggered[1] : NULL;
     memcpy(stage->physics.profile, operators->profile, sizeof operators->profile);
     connect_sources(build, INS_P, &stage->physics.sources[0]);
+    stage->physics.heat = heat_of(build);
     if (!power_law)
         emit_pressure(build, stage);
 }
@@ -260,13 +342,14 @@ static void add_absorption_round(const builder *build)
     ins_plane_stage *stage = add_planes(build, INS_ROW_ABSORPTION, 2, 1);
     stage->physics.absorption = medium->no_absorption ? 0 : 1;
     stage->physics.dispersion = medium->no_dispersion ? 0 : (float)tan(INS_PI * medium->alpha_power / 2);
+    stage->physics.heat = heat_of(build);
     emit_pressure(build, stage);
 }
 
 static ins_row_physics *add_pressure_load(const builder *build)
 {
     ins_row_physics *physics = &add_planes(build, INS_ROW_LOAD, 0, 1)->physics;
-    physics->field[0] = recorded_field(build, INS_P, build->plan->fields.pressure);
+    record_pressure(build, physics);
     return physics;
 }
 
@@ -276,8 +359,11 @@ void ins_schedule_step(const ins_plan *plan, int64_t step, bool whole_pressure, 
     build.step = step;
     build.starting = step == 0 && plan->model->has_p0;
     build.sampled = step >= plan->model->recording.first_step;
-    build.whole_pressure = whole_pressure;
-    if (build.starting) { /* p0 replaces all that the step would have done */
+    const ins_window_sums *sums = &plan->recorder.sums;
+    build.summed = step >= sums->window.first_step;
+    build.flux = sums->centred[0] && step >= sums->window.first_step - INS_FLUX_LEAD;
+    build.whole_pressure = whole_pressure || (build.flux && sums->whole.flux.count);
+    if (build.starting) { /* p0 replaces all that the step would have done; recording it twice does no harm */
         add_pressure_load(&build)->starting = 1;
         add_velocity_round(&build);
         add_pressure_load(&build);
@@ -289,6 +375,7 @@ void ins_schedule_step(const ins_plan *plan, int64_t step, bool whole_pressure, 
             add_absorption_round(&build);
     }
     add_sample(&build, INS_P, plan->fields.pressure);
+    add_means(&build);
 }
 
 static int64_t sooner(int64_t change, int64_t candidate, int64_t step)
@@ -300,6 +387,9 @@ int64_t ins_schedule_change(const ins_plan *plan, int64_t step)
 {
     int64_t change = sooner(INT64_MAX, plan->model->has_p0 ? 1 : 0, step);
     change = sooner(change, plan->model->recording.first_step, step);
+    change = sooner(change, plan->recorder.sums.window.first_step, step);
+    if (plan->recorder.sums.centred[0])
+        change = sooner(change, plan->recorder.sums.window.first_step - INS_FLUX_LEAD, step);
     for (int target = 0; target < INS_DRIVEN; target++) {
         change = sooner(change, plan->sources[target].direct.steps, step);
         change = sooner(change, plan->sources[target].corrected_steps, step);
@@ -324,6 +414,12 @@ void ins_schedule_peak(const ins_plan *plan, ins_schedule *schedule)
     const builder build = begin(plan, schedule);
     add_stage(&build, INS_STAGE_PEAK)->as.peak =
         (ins_peak_stage){plan->grid.field_floats, plan->fields.density, &plan->recorder.outbox->peak};
+}
+
+void ins_schedule_comparison(const ins_plan *plan, ins_schedule *schedule)
+{
+    const builder build = begin(plan, schedule);
+    add_stage(&build, INS_STAGE_CHANGE)->as.change = plan->recorder.sums.change;
 }
 
 ins_status ins_run_schedule(const ins_plan *plan, const ins_schedule *schedule, int64_t first_step,

@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-enum { INS_MAX_STAGES = 48 };
+enum { INS_MAX_STAGES = 64 };
 
 typedef struct {
     int count;
@@ -22,6 +22,8 @@ void ins_schedule_pattern(const ins_plan *plan, ins_quantity target, int r, ins_
 void ins_schedule_resume(const ins_plan *plan, ins_schedule *schedule);
 /* Puts the largest density so far into the outbox. */
 void ins_schedule_peak(const ins_plan *plan, ins_schedule *schedule);
+/* Compares the amplitude of the window that has just ended with the last that was compared. */
+void ins_schedule_comparison(const ins_plan *plan, ins_schedule *schedule);
 
 ins_status ins_run_schedule(const ins_plan *plan, const ins_schedule *schedule, int64_t first_step,
                             int64_t steps, ins_error *err);

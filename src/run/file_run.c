@@ -75,8 +75,12 @@ static ins_status match_checkpoint(const file_run *run, bool complete, ins_error
 static ins_status open_input(file_run *run, ins_error *err)
 {
     const ins_options *options = run->options;
-    const ins_input_settings settings = {options->input, run->threads, run->log, &run->monitor->stop,
-                                         options->checkpoint_file ? &run->fingerprint : NULL};
+    const ins_input_settings settings = {options->input,
+                                         run->threads,
+                                         run->log,
+                                         &run->monitor->stop,
+                                         options->checkpoint_file ? &run->fingerprint : NULL,
+                                         options->alpha_mode == INS_NO_DISPERSION};
     ins_say(run->log, INS_LOG_INFO, "Input     %s", options->input);
     INS_TRY(ins_input_open(&settings, &run->input, err));
     run->model = ins_input_model(run->input);
@@ -176,7 +180,8 @@ static ins_status finish(file_run *run, ins_error *err)
     const ins_sim_info *device = ins_sim_describe(run->sim);
     const int level = (int)run->options->compression;
     INS_TRY(ins_output_write_results(run->output, run->sim, err));
-    if (level)
+    const bool trimmed = ins_output_end_at(run->output, run->history.steps_done);
+    if (level || trimmed)
         INS_TRY(ins_output_compress(run->output, level, run->threads, &run->history, device, err));
     end_phase(run, INS_FINISHING);
     INS_TRY(ins_output_stamp(run->output, &run->history, device, err));
@@ -192,7 +197,7 @@ static ins_status run_leg(file_run *run, ins_error *err)
     INS_TRY(prepare(run, err));
     if (!run->finished) {
         INS_TRY(step(run, err));
-        if (run->history.steps_done < run->model->steps)
+        if (!ins_sim_finished(run->sim))
             return pause_run(run, err);
         INS_TRY(finish(run, err));
     }

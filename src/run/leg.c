@@ -1,5 +1,6 @@
 #include "run/leg.h"
 
+#include "base/error.h"
 #include "base/text.h"
 #include "os/clock.h"
 
@@ -52,5 +53,8 @@ ins_status ins_leg_run(const ins_leg *leg, ins_sim *sim, ins_error *err)
     const bool limited = leg->most_steps && leg->most_steps < leg->steps - done;
     watch loop = {leg, ins_seconds(), done, lines_due(leg, done)};
     const ins_observer observer = {pass_samples, go_on, &loop};
-    return ins_sim_run(sim, limited ? done + leg->most_steps : leg->steps, &observer, err);
+    ins_sim_review_window(sim, &leg->monitor->log);
+    INS_TRY(ins_sim_run(sim, limited ? done + leg->most_steps : leg->steps, &observer, err));
+    ins_sim_review_steadiness(sim, &leg->monitor->log);
+    return INS_OK;
 }

@@ -13,13 +13,13 @@
 
 enum { MAX_THREADS = 1024 };
 
-typedef enum { SWITCH, RESULT, PATH, NUMBER, ARCHITECTURE, CHOICE } option_kind;
+typedef enum { SWITCH, RESULT, PATH, NUMBER, REAL, ARCHITECTURE, CHOICE } option_kind;
 
 typedef struct {
     ins_option about; /* a CHOICE lists its words in `value`, between bars */
     option_kind kind;
     size_t offset;
-    int64_t least, most;
+    int64_t least, most; /* a REAL lies strictly between them */
 } option;
 
 #define AT(member) offsetof(ins_options, member)
@@ -27,11 +27,16 @@ typedef struct {
 #define DEVICE "Device"
 #define RESULTS "Results (--p_raw if none is named)"
 #define SAMPLING "Sampling"
+#define PHYSICS "Physics"
 #define CHECKPOINTS "Checkpoints"
 #define LOG "Log"
 #define RECORD(name, letter, family, statistic, help)                                                        \
     {                                                                                                        \
         {name, NULL, help, RESULTS, letter, true}, RESULT, AT(record[family][statistic]), 0, 0               \
+    }
+#define ANSWER(name, family, statistic, help)                                                                \
+    {                                                                                                        \
+        {name, NULL, help, RESULTS, 0, false}, RESULT, AT(record[family][statistic]), 0, 0                   \
     }
 
 /* clang-format off */
@@ -67,11 +72,26 @@ static const option table[] = {
     RECORD("u_min_all", 0, INS_VELOCITY, INS_MIN_ALL, "minimum velocity on the whole grid"),
     RECORD("u_final", 0, INS_VELOCITY, INS_FINAL, "last velocity on the whole grid"),
     RECORD("u_non_staggered_raw", 0, INS_CENTRED_VELOCITY, INS_SERIES, "as --u_raw, but moved onto the grid points"),
+    ANSWER("p_amp", INS_PRESSURE, INS_TONE, "amplitude and phase at --frequency, on the sensors"),
+    ANSWER("p_amp_all", INS_PRESSURE, INS_TONE_ALL, "the same on the whole grid"),
+    ANSWER("I_avg", INS_INTENSITY, INS_MEAN, "mean intensity on the sensors, in W/m^2"),
+    ANSWER("I_avg_all", INS_INTENSITY, INS_MEAN_ALL, "the same on the whole grid"),
+    ANSWER("Q_term", INS_HEAT, INS_MEAN, "mean absorbed power on the sensors, in W/m^3"),
+    ANSWER("Q_term_all", INS_HEAT, INS_MEAN_ALL, "the same on the whole grid"),
 
     {{"sampling_start", "N", "first sampled step, from 1 (default 1)", SAMPLING, 's', false},
      NUMBER, AT(sampling_start), 1, INS_MAX_STEPS},
     {{"benchmark", "N", "run N steps in place of the file's Nt", SAMPLING, 0, true},
      NUMBER, AT(benchmark), 1, INS_MAX_STEPS},
+    {{"frequency", "HZ", "frequency of the source, for amplitudes and means", SAMPLING, 0, false},
+     REAL, AT(frequency), 0, INT64_MAX},
+    {{"harmonics", "N", "amplitudes of the first N harmonics (default 1)", SAMPLING, 0, false},
+     NUMBER, AT(harmonics), 1, INS_MAX_HARMONICS},
+    {{"until_steady", "TOL", "stop once the amplitude changes by less than TOL", SAMPLING, 0, false},
+     REAL, AT(until_steady), 0, 1},
+
+    {{"alpha_mode", "full|no_dispersion|no_absorption", "terms of the power law to keep", PHYSICS, 0, false},
+     CHOICE, AT(alpha_mode), 0, 0},
 
     {{"checkpoint_file", "FILE", "where to pause; the same command resumes", CHECKPOINTS, 0, true},
      PATH, AT(checkpoint_file), 0, 0},
@@ -93,7 +113,8 @@ const ins_option *ins_option_at(int index)
 
 ins_options ins_options_default(void)
 {
-    return (ins_options){.device = INS_DEVICE_AUTO, .gpu = -1, .sampling_start = 1, .progress_interval = 5};
+    return (ins_options){
+        .device = INS_DEVICE_AUTO, .gpu = -1, .sampling_start = 1, .harmonics = 1, .progress_interval = 5};
 }
 
 void ins_options_free(ins_options *options)
@@ -152,6 +173,23 @@ static ins_status set_number(const option *row, const char *value, int64_t *numb
     return refuse(row, value, wanted.text, err);
 }
 
+static ins_status set_real(const option *row, const char *value, double *real, ins_error *err)
+{
+    char *end = NULL;
+    const double parsed = value ? strtod(value, &end) : 0;
+    if (end != value && !*end && parsed > (double)row->least && parsed < (double)row->most) {
+        *real = parsed;
+        return INS_OK;
+    }
+    ins_text wanted;
+    if (row->most == INT64_MAX)
+        snprintf(wanted.text, sizeof wanted.text, "a number above %" PRId64 ", with no unit", row->least);
+    else
+        snprintf(wanted.text, sizeof wanted.text, "a number between %" PRId64 " and %" PRId64, row->least,
+                 row->most);
+    return refuse(row, value, wanted.text, err);
+}
+
 static ins_status set_architecture(const option *row, const char *value, int64_t *number, ins_error *err)
 {
     const char *digits = value && strncmp(value, "sm_", 3) == 0 ? value + 3 : value;
@@ -185,6 +223,7 @@ ins_status ins_options_set(ins_options *options, const char *name, const char *v
         case RESULT: return set_switch(row, value, member, err);
         case PATH: return set_path(row, value, member, err);
         case NUMBER: return set_number(row, value, member, err);
+        case REAL: return set_real(row, value, member, err);
         case ARCHITECTURE: return set_architecture(row, value, member, err);
         case CHOICE: return set_choice(row, value, member, err);
         }
@@ -234,6 +273,15 @@ static void fingerprint_flags(const ins_options *options, ins_fingerprint *finge
     if (options->copy_sensor_mask)
         ins_fingerprint_add(fingerprint, "--copy_sensor_mask", "given");
     ins_fingerprint_add(fingerprint, "-s", "%" PRId64, options->sampling_start);
+    if (options->frequency > 0)
+        ins_fingerprint_add(fingerprint, "--frequency", "%.15g", options->frequency);
+    if (options->harmonics > 1)
+        ins_fingerprint_add(fingerprint, "--harmonics", "%" PRId64, options->harmonics);
+    if (options->until_steady > 0)
+        ins_fingerprint_add(fingerprint, "--until_steady", "%.15g", options->until_steady);
+    if (options->alpha_mode != INS_WHOLE_LAW)
+        ins_fingerprint_add(fingerprint, "--alpha_mode", "%s",
+                            options->alpha_mode == INS_NO_DISPERSION ? "no_dispersion" : "no_absorption");
 }
 
 ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_fingerprint *fingerprint,
@@ -253,9 +301,20 @@ ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_f
     for (int a = 0; a < ins_dimensions(model); a++) {
         memcpy(recording->wanted[INS_UX + a], all.record[INS_VELOCITY], sizeof *all.record);
         memcpy(recording->wanted[INS_UX_CENTRED + a], all.record[INS_CENTRED_VELOCITY], sizeof *all.record);
+        memcpy(recording->wanted[INS_IX + a], all.record[INS_INTENSITY], sizeof *all.record);
     }
+    memcpy(recording->wanted[INS_HEATING], all.record[INS_HEAT], sizeof *all.record);
+    const bool *pressure = all.record[INS_PRESSURE];
+    if (options->harmonics > 1 && !pressure[INS_TONE] && !pressure[INS_TONE_ALL])
+        return ins_fail(err, INS_EINPUT, "--harmonics needs --p_amp or --p_amp_all");
+    ins_want_tones(recording, INS_TONE, pressure[INS_TONE] ? (int)options->harmonics : 0);
+    ins_want_tones(recording, INS_TONE_ALL, pressure[INS_TONE_ALL] ? (int)options->harmonics : 0);
+    recording->frequency = options->frequency;
+    recording->steady_tolerance = options->until_steady;
+    model->medium.no_dispersion |= options->alpha_mode == INS_NO_DISPERSION;
+    model->medium.no_absorption |= options->alpha_mode == INS_NO_ABSORPTION;
     fingerprint_flags(&all, fingerprint);
-    return INS_OK;
+    return ins_validate_recording(model, err);
 }
 
 void ins_options_list_results(const ins_options *options, char *text, size_t size)

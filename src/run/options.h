@@ -5,7 +5,15 @@
 #include "io/fingerprint.h"
 #include "sim/sim.h"
 
-typedef enum { INS_PRESSURE, INS_VELOCITY, INS_CENTRED_VELOCITY, INS_FAMILIES } ins_family;
+typedef enum {
+    INS_PRESSURE,
+    INS_VELOCITY,
+    INS_CENTRED_VELOCITY,
+    INS_INTENSITY,
+    INS_HEAT,
+    INS_FAMILIES
+} ins_family;
+typedef enum { INS_WHOLE_LAW, INS_NO_DISPERSION, INS_NO_ABSORPTION } ins_alpha_mode;
 
 /* A number that is 0 by default is off. */
 typedef struct {
@@ -16,6 +24,9 @@ typedef struct {
     int64_t sampling_start, benchmark, compression;
     int64_t checkpoint_interval, checkpoint_timesteps;
     int64_t verbose, progress_interval;
+    int64_t alpha_mode; /* an ins_alpha_mode */
+    int64_t harmonics;
+    double frequency, until_steady;
     bool copy_sensor_mask;
     bool record[INS_FAMILIES][INS_STATISTICS];
 } ins_options;
@@ -28,8 +39,8 @@ ins_status ins_options_set(ins_options *options, const char *name, const char *v
 /* Checks the options against each other. */
 ins_status ins_options_check(const ins_options *options, ins_error *err);
 
-/* Gives the model its step count and says what it records. Adds the flags that shape the output to
- * `fingerprint`, which may be NULL. */
+/* Gives the model its step count and its terms of absorption, and says what it records. Adds the flags that
+ * shape the output to `fingerprint`, which may be NULL. */
 ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_fingerprint *fingerprint,
                              ins_error *err);
 

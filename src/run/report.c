@@ -28,8 +28,11 @@ static void report_medium(const ins_log *log, const ins_medium *medium)
         medium->c0.read || medium->rho0.read || medium->b_on_a.read || medium->alpha_coeff.read;
     char loss[64] = "lossless";
     if (medium->loss != INS_LOSSLESS)
-        snprintf(loss, sizeof loss, "%s absorption (y = %g)",
-                 medium->loss == INS_STOKES ? "Stokes" : "power-law", medium->alpha_power);
+        snprintf(loss, sizeof loss, "%s absorption (y = %g%s)",
+                 medium->loss == INS_STOKES ? "Stokes" : "power-law", medium->alpha_power,
+                 medium->no_dispersion   ? ", no_dispersion"
+                 : medium->no_absorption ? ", no_absorption"
+                                         : "");
     ins_say(log, INS_LOG_INFO, "Medium    %s, %s, %s", varied ? "heterogeneous" : "homogeneous",
             medium->nonlinear ? "nonlinear" : "linear", loss);
 }

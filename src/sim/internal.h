@@ -8,6 +8,12 @@ struct ins_sim {
     ins_plan plan;
     ins_sim_info info;
     int64_t steps_done;
+    double change; /* of the amplitude, at the last comparison */
+    bool steady;
 };
+
+/* In a run until steady: the steps done at the next end of a window that counts, and what to do there. */
+int64_t ins_next_comparison(const ins_sim *sim);
+ins_status ins_compare_windows(ins_sim *sim, ins_error *err);
 
 #endif

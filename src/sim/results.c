@@ -1,13 +1,79 @@
 /* Reading what a run has recorded. */
 #include "sim/internal.h"
 
+#include "base/numbers.h"
+#include "os/parallel.h"
+
 #include <math.h>
+
+/* Turns the coefficients of a cosine and a sine into an amplitude or a phase, in place of the first. */
+typedef struct {
+    const float *stored[2];
+    float *values[2];
+    bool phase;
+    double cosine, sine; /* of the harmonic's angle at the start of the window */
+} tone_reader;
+
+static bool is_tone(ins_statistic statistic)
+{
+    return ins_kind_of(statistic) == INS_TONE || ins_kind_of(statistic) == INS_TONE_ALL;
+}
+
+static tone_reader find_tone(const ins_sim *sim, ins_statistic statistic, float *values, float *spare)
+{
+    const ins_model *model = sim->plan.model;
+    const int part = (int)(statistic - ins_kind_of(statistic)), harmonic = 1 + part / 2;
+    float *const *stored = &sim->plan.recorder.result[INS_P][statistic - part % 2];
+    const int64_t start = sim->steps_done - sim->plan.recorder.sums.window.steps;
+    const double angle = 2 * INS_PI * harmonic * model->recording.frequency * model->dt * (double)start;
+    return (tone_reader){{stored[0], stored[1]}, {values, spare}, part % 2, cos(angle), sin(angle)};
+}
+
+/* a cos(w t - angle) + b sin(w t - angle) is the real part of (a - i b) exp(-i angle) exp(i w t). */
+static void convert_tone(void *context, int64_t first, int64_t end, int thread)
+{
+    (void)thread;
+    const tone_reader *tone = context;
+    for (int64_t i = first; i < end; i++) {
+        const double a = tone->values[0][i], b = tone->values[1][i], amplitude = sqrt(a * a + b * b);
+        const double re = a * tone->cosine - b * tone->sine, im = -a * tone->sine - b * tone->cosine;
+        tone->values[0][i] = tone->phase && amplitude > 0 ? atan2f((float)im, (float)re) : (float)amplitude;
+    }
+}
+
+static void read_tone(ins_arena *arena, tone_reader *tone, int64_t first, int64_t count)
+{
+    for (int i = 0; i < 2 && count > 0; i++)
+        ins_arena_download(arena, tone->values[i], tone->stored[i] + first, count, sizeof(float));
+    if (ins_arena_ok(arena))
+        ins_parallel_for(arena->site->threads, count, convert_tone, tone);
+}
+
+static void read_grid_tone(ins_sim *sim, ins_statistic statistic, const ins_volume_sink *sink)
+{
+    ins_arena *arena = &sim->plan.current;
+    const ins_grid *grid = &sim->plan.grid;
+    float *bands = ins_draft_slab(arena, grid), *spare = ins_draft_slab(arena, grid);
+    tone_reader tone = find_tone(sim, statistic, bands, spare);
+    for (int number = 0; number < ins_slab_count(grid) && ins_arena_ok(arena); number++) {
+        const ins_slab slab = ins_slab_at(grid, number);
+        read_tone(arena, &tone, slab.first_band * grid->band_floats, slab.bands * grid->band_floats);
+        ins_write_slab(arena, grid, slab, sink, spare, bands);
+    }
+}
 
 ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
                                 ins_error *err)
 {
     ins_plan *plan = &sim->plan;
     const ins_recording *recording = &plan->model->recording;
+    if (is_tone(statistic)) {
+        tone_reader tone =
+            find_tone(sim, statistic, values,
+                      ins_arena_draft(&plan->current, recording->sensors.count, sizeof *values));
+        read_tone(&plan->current, &tone, 0, recording->sensors.count);
+        return ins_arena_settle(&plan->current, err);
+    }
     const int64_t samples = sim->steps_done - recording->first_step;
     ins_arena_download(&plan->current, values, plan->recorder.result[quantity][statistic],
                        recording->sensors.count, sizeof *values);
@@ -24,6 +90,9 @@ ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic 
     const float *field = statistic != INS_FINAL ? plan->recorder.result[quantity][statistic]
                          : quantity == INS_P    ? plan->fields.pressure
                                                 : plan->fields.velocity[quantity];
-    ins_download_field(&plan->current, &plan->grid, field, sink);
+    if (is_tone(statistic))
+        read_grid_tone(sim, statistic, sink);
+    else
+        ins_download_field(&plan->current, &plan->grid, field, sink);
     return ins_arena_settle(&plan->current, err);
 }

@@ -96,13 +96,15 @@ static batch next_batch(const ins_sim *sim, batch previous, int64_t wanted, int6
     return (batch){step, steps, !previous.slot, step >= plan->model->recording.first_step};
 }
 
-ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err)
+/* Runs to `pause` or to *limit, which the observer may bring forward. */
+static ins_status run_batches(ins_sim *sim, int64_t pause, int64_t *limit, const ins_observer *observer,
+                              ins_error *err)
 {
     enum { LONGEST_BATCH = 1024 };
     const ins_plan *plan = &sim->plan;
     batch pending = {0};
     int64_t wanted = 1;
-    while (sim->steps_done < until) {
+    for (int64_t until; sim->steps_done < (until = ins_min(pause, *limit));) {
         const double began = ins_seconds();
         const batch next = next_batch(sim, pending, wanted, until);
         INS_TRY(launch(plan, next, next.first_step == until - 1, err));
@@ -110,7 +112,7 @@ ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer
         if (pending.steps)
             INS_TRY(deliver(plan, pending, observer, err));
         if (observer->progress && !observer->progress(observer->context, next.first_step))
-            until = ins_min(until, sim->steps_done + 1);
+            *limit = ins_min(*limit, sim->steps_done + 1);
         pending = next;
 
         const double took = ins_seconds() - began;
@@ -119,8 +121,17 @@ ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer
         else if (took > 4 * batch_seconds)
             wanted = ins_max(1, wanted / 2);
     }
-    if (pending.steps)
-        INS_TRY(deliver(plan, pending, observer, err));
+    return pending.steps ? deliver(plan, pending, observer, err) : INS_OK;
+}
+
+ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err)
+{
+    while (sim->steps_done < until && !sim->steady) {
+        const int64_t comparison = ins_next_comparison(sim);
+        INS_TRY(run_batches(sim, comparison, &until, observer, err));
+        if (sim->steps_done == comparison)
+            INS_TRY(ins_compare_windows(sim, err));
+    }
     if (observer->progress)
         observer->progress(observer->context, sim->steps_done);
     return INS_OK;

@@ -80,6 +80,7 @@ int64_t ins_sim_steps_done(const ins_sim *sim)
 ins_status ins_sim_restart(ins_sim *sim, ins_error *err)
 {
     sim->steps_done = 0;
+    sim->steady = false;
     const ins_status status = ins_plan_restart(&sim->plan, err);
     sim->info.device_bytes = sim->plan.site.used_bytes;
     return status;

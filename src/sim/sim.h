@@ -2,7 +2,8 @@
 #ifndef INS_SIM_SIM_H
 #define INS_SIM_SIM_H
 
-#include "model/model.h"
+#include "base/log.h"
+#include "model/recording.h"
 
 #include <stddef.h>
 
@@ -37,6 +38,13 @@ ins_status ins_sim_precompile(const ins_model *model, int sm, ins_error *err);
 
 const ins_sim_info *ins_sim_describe(const ins_sim *sim);
 int64_t ins_sim_steps_done(const ins_sim *sim);
+/* Whether it has done all of the model's steps, or has become steady sooner. */
+bool ins_sim_finished(const ins_sim *sim);
+
+/* Log the window of amplitudes and means before a run, and how a run until steady ended, with any warnings.
+ */
+void ins_sim_review_window(const ins_sim *sim, const ins_log *log);
+void ins_sim_review_steadiness(const ins_sim *sim, const ins_log *log);
 
 /* Returns to step 0 with the model's present sources, p0, recording and step count. The grid, dt and
  * medium must be as they were: they stay on the device, with the kernels. */
@@ -57,11 +65,13 @@ typedef struct {
     void *context;
 } ins_observer; /* either function may be NULL */
 
-/* Runs until `until` steps are done in all, or the observer stops it after at least one. On return every
- * sample of the steps done has been delivered. Gives INS_EUNSTABLE if the fields have blown up. */
+/* Runs until `until` steps are done in all, the field is steady, or the observer stops it after at least one.
+ * On return every sample of the steps done has been delivered. Gives INS_EUNSTABLE if the fields have blown
+ * up. */
 ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err);
 
-/* Results, between runs. The first gives recording.sensors.count values of INS_RMS, INS_MAX or INS_MIN. */
+/* Results, between runs. The first gives recording.sensors.count values, of any statistic on the sensors but
+ * INS_SERIES. Means and tones hold only once the simulation has finished. */
 ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
                                 ins_error *err);
 ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic statistic,

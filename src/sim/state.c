@@ -2,6 +2,7 @@
 #include "sim/internal.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "plan/schedule.h"
 
 #include <stdio.h>
@@ -13,15 +14,39 @@ typedef struct {
 
 typedef struct {
     int count;
-    state_entry entry[3 + INS_DRIVEN * INS_FINAL];
+    state_entry entry[64 + 4 * INS_MAX_HARMONICS];
 } state_list;
 
 static void add_entry(state_list *list, const char *name, const char *suffix, float *values, int64_t count)
 {
     state_entry *entry = &list->entry[list->count++];
-    snprintf(entry->item.name, sizeof entry->item.name, "%s%s", name, suffix);
+    snprintf(entry->item.name, sizeof entry->item.name, "%.22s%.9s", name, suffix);
     entry->item.count = count;
     entry->values = values;
+}
+
+static void add_flux_history(state_list *list, const ins_flux_stage *flux, bool whole)
+{
+    static const char *const names[] = {"p_before_1", "p_before_2", "u_x_before", "u_y_before", "u_z_before"};
+    for (int i = 0; flux->count && i < INS_COUNT(names) && i < INS_FLUX_LEAD + flux->axes; i++)
+        add_entry(list, names[i], whole ? "_all" : "", flux->earlier + i * flux->count,
+                  whole ? 0 : flux->count);
+}
+
+static void add_window_sums(state_list *list, const ins_plan *plan)
+{
+    const ins_window_sums *sums = &plan->recorder.sums;
+    const int64_t sensors = plan->model->recording.sensors.count;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_FINAL; statistic++)
+            if (ins_needs_window(statistic) && plan->recorder.result[quantity][statistic])
+                add_entry(list, ins_result_name(quantity, statistic).text, "_sum",
+                          plan->recorder.result[quantity][statistic],
+                          ins_covers_grid(statistic) ? 0 : sensors);
+    add_flux_history(list, &sums->sensed.flux, false);
+    add_flux_history(list, &sums->whole.flux, true);
+    if (sums->change.count)
+        add_entry(list, "p_amp_before", "", sums->change.amplitude, sums->whole.tones.count ? 0 : sensors);
 }
 
 /* These names are part of the checkpoint format. */
@@ -29,7 +54,8 @@ static state_list list_state(const ins_plan *plan)
 {
     static const char *const densities[] = {"rho_x", "rho_y", "rho_z"};
     static const char *const quantities[] = {"u_x", "u_y", "u_z", "p"};
-    static const char *const statistics[] = {[INS_RMS] = "_squares", "_max", "_min", "_max_all", "_min_all"};
+    static const char *const statistics[] = {
+        [INS_RMS] = "_squares", "_max", "_min", [INS_MAX_ALL] = "_max_all", "_min_all"};
     const int64_t sensors = plan->model->recording.sensors.count;
     state_list list = {0};
     for (int axis = 0; axis < plan->grid.dimensions; axis++)
@@ -40,10 +66,11 @@ static state_list list_state(const ins_plan *plan)
     for (int quantity = 0; quantity < INS_DRIVEN; quantity++)
         for (int statistic = INS_RMS; statistic < INS_FINAL; statistic++) {
             float *values = plan->recorder.result[quantity][statistic];
-            if (values && (ins_covers_grid(statistic) || sensors > 0))
+            if (values && !ins_needs_window(statistic) && (ins_covers_grid(statistic) || sensors > 0))
                 add_entry(&list, quantities[quantity], statistics[statistic], values,
                           ins_covers_grid(statistic) ? 0 : sensors);
         }
+    add_window_sums(&list, plan);
     return list;
 }
 

@@ -59,7 +59,8 @@ INS_INLINE void update_stretch(variant v, const ins_band_update *shared, int fir
     ins_row_physics physics = update.stage->physics;
     ins_band_view band = ins_view_band(&update.stage->physics, update.band, v.axis, update.step);
     if (v.plain) {
-        physics.starting = 0;
+        physics.starting = physics.tones.count = 0;
+        physics.heat = NULL;
         physics.field[v.axis].highest = physics.field[v.axis].lowest = NULL;
         band.driven = band.watched = (ins_span){0, 0, 0};
     }
@@ -146,15 +147,17 @@ static void update_velocity(const ins_band_update *update, int first, int end)
         bare ? PLAIN(INS_ROW_VELOCITY, 0, 2, true) : PLAIN(INS_ROW_VELOCITY, 0, 2, false);
 }
 
-/* Keeps the extremes of the values that a plain loop made, and those that sensors will read. */
+/* Keeps the extremes and tones of the values that a plain loop made, and those that sensors will read. */
 static void record(const ins_band_update *update, ins_band_view band, int first, int end)
 {
-    const ins_row_physics physics = {.field = {update->stage->physics.field[update->axis]}};
+    const ins_row_physics physics = {.field_floats = update->stage->physics.field_floats,
+                                     .field = {update->stage->physics.field[update->axis]},
+                                     .tones = update->stage->physics.tones};
     const bool velocity = update->stage->kind == INS_ROW_VELOCITY;
     const float *line = velocity ? physics.field[0].values + band.origin * INS_LANES : update->lines[0];
     if (velocity)
         band.watched = (ins_span){0, 0, 0};
-    if (!physics.field[0].highest && !physics.field[0].lowest) {
+    if (!physics.field[0].highest && !physics.field[0].lowest && !physics.tones.count) {
         first = (int)ins_max(first, band.watched.first);
         end = (int)ins_min(end, band.watched.end);
     }
@@ -187,7 +190,8 @@ void INS_IN_SET(ins_update)(const ins_band_update *update)
     const ins_plane_stage *stage = update->stage;
     const ins_band_view band = ins_view_band(&stage->physics, update->band, update->axis, update->step);
     ins_span special = band.driven.first < band.driven.end ? band.driven : (ins_span){0, 0, 0};
-    if (stage->kind == INS_ROW_LOAD || stage->physics.starting || stage->features & INS_FEATURE_STRETCHED)
+    if (stage->kind == INS_ROW_LOAD || stage->physics.starting || stage->physics.heat ||
+        stage->features & INS_FEATURE_STRETCHED)
         special = (ins_span){0, 0, stage->physics.nx};
     update_plain(update, &band, 0, special.first);
     if (special.end)

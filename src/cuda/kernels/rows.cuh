@@ -54,6 +54,8 @@ INS_POINTWISE ins_row_physics specialised(const ins_row_physics &general)
     ins_row_physics physics = general;
     physics.nx = INS_NX;
     physics.starting = INS_STARTING;
+    physics.tones.count = INS_TONE_SUMS;
+    physics.heat = INS_HEATED ? general.heat : 0;
     INS_UNROLL
     for (int i = 0; i < components; i++) {
         physics.sources[i].rank = INS_PATTERN_MASK >> i & 1 ? general.sources[i].rank : 0;
@@ -146,6 +148,8 @@ struct Band {
             for (int r = 0; r < physics.sources[i].rank; r++)
                 prefetch_field(physics.sources[i].patterns + r * physics.field_floats);
         }
+        for (int k = 0; k < physics.tones.count; k++)
+            prefetch_field(physics.tones.values + k * physics.field_floats);
         if (kind == INS_ROW_DENSITY || kind == INS_ROW_ABSORPTION)
             prefetch_field(physics.density);
         if (kind == INS_ROW_DENSITY) {

@@ -30,6 +30,12 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS) INS_KERNEL(INS_ARGUMEN
     } else if (stage.kind == INS_STAGE_SAMPLE) {
         for (ins_index sensor = first; sensor < stage.as.sample.count; sensor += stride)
             ins_sample_point(&stage.as.sample, sensor, clock);
+    } else if (stage.kind == INS_STAGE_FLUX) {
+        for (ins_index point = first; point < stage.as.flux.count; point += stride)
+            ins_flux_point(&stage.as.flux, point, clock);
+    } else if (stage.kind == INS_STAGE_CHANGE) {
+        for (ins_index run = first; run < stage.as.change.count; run += stride)
+            ins_compare_run(&stage.as.change, run);
     } else {
         find_peak(stage.as.peak, first, stride);
     }

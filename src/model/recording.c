@@ -1,0 +1,112 @@
+#include "model/recording.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+/* dt comes in single precision, so a whole number of periods may be out by this share. */
+static const double rounding = 1e-6;
+
+ins_text ins_result_name(ins_quantity quantity, ins_statistic statistic)
+{
+    static const char *const quantities[INS_QUANTITIES] = {
+        "ux",     "uy",     "uz",     "p",     "ux_non_staggered", "uy_non_staggered", "uz_non_staggered",
+        "Ix_avg", "Iy_avg", "Iz_avg", "Q_term"};
+    static const char *const endings[INS_STATISTICS] = {"",
+                                                        "_rms",
+                                                        "_max",
+                                                        "_min",
+                                                        "",
+                                                        "",
+                                                        [INS_MAX_ALL] = "_max_all",
+                                                        "_min_all",
+                                                        "_all",
+                                                        "_all",
+                                                        [INS_FINAL] = "_final"};
+    const ins_statistic kind = ins_kind_of(statistic);
+    const int part = (int)(statistic - kind);
+    const char *tone = kind != INS_TONE && kind != INS_TONE_ALL ? "" : part % 2 ? "_phase" : "_amp";
+    ins_text name;
+    const int length =
+        snprintf(name.text, sizeof name.text, "%s%s%s", quantities[quantity], tone, endings[kind]);
+    if (part >= 2)
+        snprintf(name.text + length, sizeof name.text - (size_t)length, "_h%d", 1 + part / 2);
+    return name;
+}
+
+void ins_want_tones(ins_recording *recording, ins_statistic tone, int harmonics)
+{
+    for (int part = 0; part < 2 * INS_MAX_HARMONICS; part++)
+        recording->wanted[INS_P][tone + part] = part < 2 * harmonics;
+}
+
+int ins_harmonics_wanted(const ins_recording *recording, ins_statistic tone)
+{
+    int harmonics = 0;
+    while (harmonics < INS_MAX_HARMONICS && recording->wanted[INS_P][tone + 2 * harmonics])
+        harmonics++;
+    return harmonics;
+}
+
+bool ins_uses_window(const ins_recording *recording)
+{
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+            if (recording->wanted[quantity][statistic] && ins_needs_window(statistic))
+                return true;
+    return recording->steady_tolerance > 0;
+}
+
+static double period_steps(const ins_model *model)
+{
+    return 1 / (model->recording.frequency * model->dt);
+}
+
+ins_window ins_first_window(const ins_model *model)
+{
+    const ins_recording *recording = &model->recording;
+    const int64_t sampled = ins_max(1, model->steps - recording->first_step);
+    if (recording->steady_tolerance == 0)
+        return (ins_window){recording->first_step, sampled};
+    const double wanted = ceil(INS_STEADY_PERIODS * period_steps(model) * (1 - rounding));
+    const int64_t steps = (int64_t)fmax(1, fmin(wanted, (double)sampled));
+    return (ins_window){recording->first_step + sampled % steps, steps};
+}
+
+double ins_harmonics_resolved(const ins_model *model)
+{
+    return floor(period_steps(model) / 2 * (1 - 1 / (double)ins_first_window(model).steps) * (1 + rounding));
+}
+
+ins_status ins_validate_recording(const ins_model *model, ins_error *err)
+{
+    const ins_recording *recording = &model->recording;
+    const int harmonics = (int)ins_max(ins_harmonics_wanted(recording, INS_TONE),
+                                       ins_harmonics_wanted(recording, INS_TONE_ALL));
+    if (recording->frequency == 0 && (harmonics > 0 || recording->steady_tolerance > 0))
+        return ins_fail(err, INS_EINPUT, "%s needs --frequency, in Hz",
+                        !harmonics                           ? "--until_steady"
+                        : recording->wanted[INS_P][INS_TONE] ? "--p_amp"
+                                                             : "--p_amp_all");
+    if (recording->frequency == 0 || !ins_uses_window(recording))
+        return INS_OK;
+    const int64_t sampled = model->steps - recording->first_step;
+    if ((double)sampled < period_steps(model) * (1 - rounding))
+        return ins_fail(err, INS_EINPUT,
+                        "--frequency is %g Hz, a period of %.4g steps, but only %" PRId64
+                        " steps are sampled; expected a period at the least, and better %d",
+                        recording->frequency, period_steps(model), sampled, INS_STEADY_PERIODS);
+    const double resolved = ins_harmonics_resolved(model);
+    if (resolved < 1)
+        return ins_fail(err, INS_EINPUT,
+                        "--frequency is %g Hz; expected well below 1 / (2 dt), which is %g Hz",
+                        recording->frequency, 0.5 / model->dt);
+    if (resolved < harmonics)
+        return ins_fail(err, INS_EINPUT,
+                        "--harmonics is %d; expected at most %.0f, as a period of %g Hz has only %.4g steps",
+                        harmonics, resolved, recording->frequency, period_steps(model));
+    return INS_OK;
+}

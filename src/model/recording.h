@@ -1,0 +1,53 @@
+/* What follows from a model's recording: the names of its results, and the windows of its sums. */
+#ifndef INS_MODEL_RECORDING_H
+#define INS_MODEL_RECORDING_H
+
+#include "base/text.h"
+#include "model/model.h"
+
+/* Such as "ux_max", "Ix_avg" or "p_phase_all_h2". These are the datasets of an output. */
+ins_text ins_result_name(ins_quantity quantity, ins_statistic statistic);
+
+static inline bool ins_covers_grid(ins_statistic statistic)
+{
+    return statistic >= INS_MAX_ALL;
+}
+
+/* INS_TONE or INS_TONE_ALL for an amplitude or a phase of any harmonic; otherwise the statistic itself. */
+static inline ins_statistic ins_kind_of(ins_statistic statistic)
+{
+    const ins_statistic tone = ins_covers_grid(statistic) ? INS_TONE_ALL : INS_TONE;
+    return statistic > tone && statistic < INS_FINAL ? tone : statistic;
+}
+
+/* Whether a result is a weighted sum over a window, and so means nothing until the window is complete. */
+static inline bool ins_needs_window(ins_statistic statistic)
+{
+    return statistic >= (ins_covers_grid(statistic) ? INS_MEAN_ALL : INS_MEAN) && statistic < INS_FINAL;
+}
+
+/* Asks for the pressure's amplitude and phase at the first `harmonics`. `tone` is INS_TONE or INS_TONE_ALL.
+ */
+void ins_want_tones(ins_recording *recording, ins_statistic tone, int harmonics);
+int ins_harmonics_wanted(const ins_recording *recording, ins_statistic tone);
+
+/* Whether any result, or the end of the run, depends on a window. */
+bool ins_uses_window(const ins_recording *recording);
+
+/* Windows follow each other from `first_step` on, and the last ends with the model's last step. There are
+ * several only in a run until steady. */
+typedef struct {
+    int64_t first_step, steps;
+} ins_window;
+
+enum { INS_STEADY_PERIODS = 3 };
+
+ins_window ins_first_window(const ins_model *model);
+
+/* The harmonics that a window tells apart from their images beyond the Nyquist frequency. */
+double ins_harmonics_resolved(const ins_model *model);
+
+/* Checks the recording against the model's dt and step count. */
+ins_status ins_validate_recording(const ins_model *model, ins_error *err);
+
+#endif
