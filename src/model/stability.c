@@ -20,7 +20,7 @@ enum { STIFFNESS, RELAXATION, MODE, MOBILITY, FLUX = MOBILITY + 3, ARRAYS = FLUX
 typedef struct {
     const ins_model *model;
     int threads;
-    double k_max, longest; /* beyond `longest`, a longer step changes nothing */
+    double k_max, longest; /* the step at which c_ref k_max dt / 2 is a right angle */
     float taps[3][TAPS];   /* in units of k_max */
 
     int first_z, planes, halo; /* the window in hand, with its halo at both ends */
@@ -37,7 +37,7 @@ static int wrapped(int index, int count)
 
 static void make_taps(estimator *e)
 {
-    double bands[3] = {0}, total = 0;
+    double bands[3] = {0}, rest = 0.5;
     for (int axis = 0; axis < ins_dimensions(e->model); axis++) {
         const ins_axis *its = &e->model->axis[axis];
         double stretch = its->stretch ? 0 : 1;
@@ -47,11 +47,13 @@ static void make_taps(estimator *e)
     }
     e->k_max = hypot(hypot(bands[0], bands[1]), bands[2]);
     e->longest = INS_PI / (e->model->c_ref * e->k_max);
-    for (int m = 0; m < TAPS; m++)
-        total += 2 / pow(2 * m + 1, 2);
-    for (int i = 0; i < 3 * TAPS; i++)
-        e->taps[i / TAPS][i % TAPS] =
-            (float)(bands[i / TAPS] / e->k_max / pow(2 * (i % TAPS) + 1, 2) / total);
+    /* Tap m on each side is 4 / (pi (2 m + 1))^2 of the band. The last also takes all that lie beyond it. */
+    for (int m = 0; m < TAPS; m++) {
+        const double share = m < TAPS - 1 ? 4 / pow(INS_PI * (2 * m + 1), 2) : rest;
+        rest -= share;
+        for (int axis = 0; axis < 3; axis++)
+            e->taps[axis][m] = (float)(share * bands[axis] / e->k_max);
+    }
 }
 
 static ins_status read_window(const estimator *e, const ins_volume *volume, float *values, ins_error *err)
@@ -155,9 +157,9 @@ static load load_at(const estimator *e, double dt)
     return (load){(float)elastic, (float)(2 * elastic / dt)};
 }
 
-static double longest_step(const estimator *e, float gain, float tau, double unstable)
+static double longest_step(const estimator *e, float gain, float tau)
 {
-    double stable = 0;
+    double stable = 0, unstable = e->longest;
     for (int i = 0; i < 60 && unstable - stable > 1e-3 * stable; i++) {
         const double middle = (stable + unstable) / 2;
         const load its = load_at(e, middle);
@@ -184,8 +186,7 @@ static void step_mode(void *context, int64_t first, int64_t end, int thread)
             const int64_t i = row * nx + x;
             const float force = e->arrays[STIFFNESS][i] * sum[x], tau = e->arrays[RELAXATION][i];
             if (judged && force * (now.elastic + now.viscous * tau) > e->arrays[MODE][i]) {
-                const double dt =
-                    longest_step(e, force / e->arrays[MODE][i], tau, fmin(limit->dt, e->longest));
+                const double dt = fmin(limit->dt, longest_step(e, force / e->arrays[MODE][i], tau));
                 *limit = (ins_stability){dt, {x, (int)(row % ny), e->first_z + z}};
                 now = load_at(e, dt);
             }
@@ -218,6 +219,16 @@ static void judge_window(estimator *e, ins_stability *limit)
     *limit = best.dt < limit->dt ? best : *limit;
 }
 
+/* Near `longest` the k-space factor widens the derivative, and this bound holds only at uniform density. */
+static bool density_varies(const estimator *e)
+{
+    const float *mobility = e->arrays[MOBILITY];
+    for (int64_t i = 1; i < ins_plane_points(e->model) * e->planes; i++)
+        if (mobility[i] != mobility[0])
+            return true;
+    return false;
+}
+
 static bool is_uniform(const ins_medium *medium)
 {
     const ins_volume *staggered = medium->rho0_staggered;
@@ -240,6 +251,8 @@ static ins_status judge_windows(estimator *e, ins_stability *limit, ins_error *e
         e->first_z = z - e->halo;
         e->planes = (int)ins_min(CORE_PLANES, nz - z) + 2 * e->halo;
         INS_TRY(load_window(e, err));
+        if (isinf(limit->dt) && density_varies(e))
+            limit->dt = 0.9 * e->longest;
         judge_window(e, limit);
     }
     return INS_OK;

@@ -1,0 +1,1 @@
+insonify_test(test_stability test_stability.c)
