@@ -3,6 +3,8 @@
 #define INS_CLI_COMMANDS_H
 
 int ins_cli_doctor(int argc, char **argv);
+int ins_cli_run(int argc, char **argv);
+int ins_cli_export(int argc, char **argv);
 
 /* What runs when the first argument names no command. */
 int ins_cli_simulate(int argc, char **argv);

@@ -44,6 +44,7 @@ static ins_status take(reader *line, const ins_option *option, const char *attac
     const char *value = attached ? attached : option->value && line->next < line->end ? *line->next++ : NULL;
     if (option->letter == 'i' || option->letter == 'o')
         *(option->letter == 'i' ? &line->request->input : &line->request->output) = value;
+    line->request->has_scene |= strncmp(option->name, "scene", strlen("scene")) == 0;
     return ins_job_set(line->job, option->name, value, err);
 }
 
@@ -99,8 +100,9 @@ static ins_status read_words(int count, char **words, ins_job *job, ins_cli_requ
             break;
         if (word[0] == '-' && word[1])
             status = word[1] == '-' ? read_long(&line, word + 2, report) : read_letters(&line, word, report);
-        else if (!request->stray)
-            request->stray = word;
+        else
+            request->last_stray = word;
+        request->stray = request->stray ? request->stray : request->last_stray;
         first = first == INS_OK ? status : first;
     }
     return first;

@@ -5,10 +5,11 @@
 #include "insonify.h"
 
 typedef struct {
-    bool help, version;
+    bool help, version, has_scene;
     const char *input, *output; /* as last given, even on a line with a mistake */
     const char *stray;          /* the first word that is no flag */
-    const char *added;          /* INSONIFY_FLAGS, unless it is unset or blank */
+    const char *last_stray;
+    const char *added; /* INSONIFY_FLAGS, unless it is unset or blank */
     char added_words[4096];
 } ins_cli_request;
 

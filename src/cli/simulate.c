@@ -1,4 +1,4 @@
-/* insonify -i input.h5 -o output.h5 [flags] */
+/* insonify -i input.h5 -o output.h5 [flags], and the same for a scene. */
 #include "cli/commands.h"
 #include "cli/display.h"
 #include "cli/flags.h"
@@ -20,8 +20,10 @@ static void stop_running(void)
 
 static void print_usage(void)
 {
-    printf("insonify %s: simulates ultrasound from a k-Wave input file\n\n"
+    printf("insonify %s: simulates ultrasound from a k-Wave input file or a scene\n\n"
            "Usage: insonify -i input.h5 -o output.h5 [flags]\n"
+           "       insonify run scene.yaml -o output.h5 [flags]\n"
+           "       insonify export scene.yaml -o input.h5\n"
            "       insonify COMMAND [--help]\n"
            "       insonify --help | --version\n",
            ins_version());
@@ -48,7 +50,7 @@ static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *e
 {
     ins_cli_display display = {0};
     ins_cli_display_attach(&display, job);
-    if (request->input)
+    if (request->input || request->has_scene)
         ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
     else
         print_usage();
@@ -83,7 +85,23 @@ static void report_failure(const ins_cli_request *request, const ins_path_stamp 
                       request->output);
 }
 
-int ins_cli_simulate(int argc, char **argv)
+/* The word that is no flag names the scene. */
+static ins_status take_scene(ins_job *job, ins_cli_request *request, ins_error *err)
+{
+    if (!request->stray)
+        return request->has_scene ? INS_OK
+                                  : ins_fail(err, INS_EINPUT, "no scene is named; expected a YAML file");
+    if (request->last_stray != request->stray)
+        return ins_fail(err, INS_EINPUT, "\"%s\" follows the scene %s; expected flags, such as -o FILE",
+                        request->last_stray, request->stray);
+    request->input = request->stray;
+    request->stray = NULL;
+    return ins_job_set(job, "scene", request->input, err);
+}
+
+typedef enum { RUN_INPUT, RUN_SCENE, EXPORT_SCENE } task;
+
+static int perform(task what, int argc, char **argv)
 {
     ins_console_prepare();
     ins_cli_request request = {0};
@@ -94,6 +112,10 @@ int ins_cli_simulate(int argc, char **argv)
         status = ins_job_set(job, "device", default_device(argv[0]), &err);
     if (status == INS_OK)
         status = ins_cli_read_flags(argc - 1, argv + 1, job, &request, &err);
+    if (status == INS_OK && what != RUN_INPUT && !request.help && !request.version)
+        status = take_scene(job, &request, &err);
+    if (status == INS_OK && what == EXPORT_SCENE)
+        status = ins_job_set(job, "export", NULL, &err);
     const ins_path_stamp before = request.output ? ins_path_stamp_of(request.output) : (ins_path_stamp){0};
     if (status != INS_OK)
         print_usage();
@@ -108,4 +130,19 @@ int ins_cli_simulate(int argc, char **argv)
         return 0;
     report_failure(&request, &before, &err);
     return status == INS_ESTOPPED ? 128 + ins_console_signal() : 1;
+}
+
+int ins_cli_simulate(int argc, char **argv)
+{
+    return perform(RUN_INPUT, argc, argv);
+}
+
+int ins_cli_run(int argc, char **argv)
+{
+    return perform(RUN_SCENE, argc, argv);
+}
+
+int ins_cli_export(int argc, char **argv)
+{
+    return perform(EXPORT_SCENE, argc, argv);
 }

@@ -2,9 +2,9 @@
 #ifndef INS_IO_HEADER_H
 #define INS_IO_HEADER_H
 
-#include <stdbool.h>
+#include "model/model.h"
 
-enum { INS_MAX_SCALARS = 48 };
+enum { INS_MAX_SCALARS = 48, INS_MAX_VECTORS = 16, INS_MAX_NOTES = 2 };
 
 typedef struct {
     const char *name;
@@ -12,10 +12,25 @@ typedef struct {
     double value;
 } ins_scalar;
 
+/* Its values are read each time that the results are written. */
+typedef struct {
+    const char *name;
+    int64_t count;
+    const float *values;
+} ins_vector;
+
+/* An attribute of the file. */
+typedef struct {
+    const char *name, *text;
+} ins_note;
+
 typedef struct {
     const char *description;
-    int scalar_count;
+    int scalar_count, vector_count, note_count;
     ins_scalar scalars[INS_MAX_SCALARS];
+    ins_vector vectors[INS_MAX_VECTORS];
+    ins_note notes[INS_MAX_NOTES];
+    ins_box crop; /* what is kept of results on the whole grid; all of it if the size is 0 */
 } ins_header;
 
 #endif

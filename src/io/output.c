@@ -21,9 +21,9 @@ struct ins_output {
     const ins_model *model;
     ins_header header;
     ins_output_attributes attributes;
-    ins_layout layout; /* the header's scalars, t_index, the results, and the mask */
+    ins_layout layout; /* the header's scalars, t_index, the vectors, the results, and the mask */
     int64_t steps;     /* at which the run ends */
-    ins_slot *nt, *t_index, *mask;
+    ins_slot *nt, *t_index, *vectors, *mask;
     ins_slot *results[INS_QUANTITIES][INS_STATISTICS]; /* on cuboids, the first of a slot for each */
     void *buffer;
 };
@@ -72,13 +72,14 @@ static void add_result(ins_output *output, ins_quantity quantity, ins_statistic 
 {
     const ins_model *model = output->model;
     const ins_sensors *sensors = &model->recording.sensors;
+    const int *kept = output->header.crop.size;
     const int64_t samples = statistic == INS_SERIES ? model->steps - model->recording.first_step : 1;
     const ins_text result = ins_result_name(quantity, statistic);
     const char *name = result.text;
     char path[48];
     output->results[quantity][statistic] = output->layout.slots + output->layout.slot_count;
     if (statistic >= INS_MAX_ALL)
-        add_slot(output, name, false, model->axis[2].points, model->axis[1].points, model->axis[0].points);
+        add_slot(output, name, false, kept[2], kept[1], kept[0]);
     else if (sensors->box_count == 0)
         add_slot(output, name, false, 1, samples, sensors->count);
     for (int64_t b = 0; statistic < INS_MAX_ALL && b < sensors->box_count; b++) {
@@ -96,7 +97,7 @@ ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins
                            bool with_mask, ins_error *err)
 {
     const ins_sensors *sensors = &model->recording.sensors;
-    int64_t most = INS_MAX_SCALARS + 3;
+    int64_t most = INS_MAX_SCALARS + INS_MAX_VECTORS + 3;
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
             most += model->recording.wanted[quantity][statistic] * ins_max(sensors->box_count, 1);
@@ -104,12 +105,17 @@ ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins
         return ins_staged_status(&output->plain, ENOMEM, err);
     output->model = model;
     output->header = *header;
+    for (int a = 0; a < 3 && header->crop.size[0] == 0; a++)
+        output->header.crop.size[a] = model->axis[a].points;
     output->steps = model->steps;
     for (int i = 0; i < header->scalar_count; i++) {
         ins_slot *slot = add_slot(output, header->scalars[i].name, header->scalars[i].whole, 1, 1, 1);
         output->nt = strcmp(slot->path, "Nt") == 0 ? slot : output->nt;
     }
     output->t_index = add_slot(output, "t_index", true, 1, 1, 1);
+    output->vectors = output->t_index + 1;
+    for (int i = 0; i < header->vector_count; i++)
+        add_slot(output, header->vectors[i].name, false, 1, 1, header->vectors[i].count);
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
             if (model->recording.wanted[quantity][statistic])
@@ -169,7 +175,7 @@ static ins_status write_mask(ins_output *output, ins_error *err)
 
 static void describe(ins_output *output, const ins_history *history, const ins_sim_info *device)
 {
-    ins_output_attributes_fill(&output->attributes, output->header.description, history, device);
+    ins_output_attributes_fill(&output->attributes, &output->header, history, device);
     output->layout.attributes = output->attributes.list;
     output->layout.attribute_count = output->attributes.count;
 }
@@ -294,14 +300,25 @@ typedef struct {
 static ins_status write_planes(void *context, ins_range planes, const float *values, ins_error *err)
 {
     const grid_target *target = context;
-    const int64_t plane = ins_plane_points(target->output->model);
-    return write_values(target->output, target->slot, planes.first * plane, values,
-                        (planes.end - planes.first) * plane, err);
+    const ins_model *model = target->output->model;
+    const int *first = target->output->header.crop.first, *size = target->output->header.crop.size;
+    const int64_t row = model->axis[0].points;
+    for (int64_t z = ins_max(planes.first, first[2]); z < ins_min(planes.end, first[2] + size[2]); z++) {
+        const float *corner =
+            values + (z - planes.first) * ins_plane_points(model) + first[1] * row + first[0];
+        const ins_samples rows = {
+            .first = (z - first[2]) * size[1], .count = size[1], .values = corner, .stride = row};
+        INS_TRY(write_rows(target->output, target->slot, size[0], &rows, err));
+    }
+    return INS_OK;
 }
 
 ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error *err)
 {
     const bool sampled = ins_sim_steps_done(sim) > output->model->recording.first_step;
+    const ins_vector *vectors = output->header.vectors;
+    for (int i = 0; i < output->header.vector_count; i++)
+        INS_TRY(write_values(output, output->vectors + i, 0, vectors[i].values, vectors[i].count, err));
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = INS_SERIES + 1; statistic < INS_STATISTICS; statistic++) {
             grid_target target = {output, output->results[quantity][statistic]};

@@ -52,18 +52,25 @@ static void add_machine(ins_output_attributes *attributes, const ins_sim_info *d
     add(attributes, "peak_core_memory_in_use", SHORT_ROOM, "%" PRId64 " MB", megabytes / threads);
 }
 
-void ins_output_attributes_fill(ins_output_attributes *attributes, const char *description,
-                                const ins_history *history, const ins_sim_info *device)
+void ins_attributes_begin(ins_output_attributes *attributes, const char *file_type, const ins_header *header)
 {
     const struct tm now = ins_local_time();
     attributes->count = 0;
-    add(attributes, "file_type", FIXED, "output");
+    add(attributes, "file_type", FIXED, "%s", file_type);
     add(attributes, "major_version", FIXED, "1");
     add(attributes, "minor_version", FIXED, "2");
     add(attributes, "created_by", FIXED, "insonify " INS_VERSION);
     add(attributes, "creation_date", SHORT_ROOM, "%02d/%02d/%02d, %02d:%02d:%02d", now.tm_mday,
         now.tm_mon + 1, now.tm_year % 100, now.tm_hour, now.tm_min, now.tm_sec);
-    attributes->list[attributes->count++] = (ins_attribute){"file_description", description, FIXED};
+    attributes->list[attributes->count++] = (ins_attribute){"file_description", header->description, FIXED};
+    for (const ins_note *note = header->notes; note < header->notes + header->note_count; note++)
+        attributes->list[attributes->count++] = (ins_attribute){note->name, note->text, FIXED};
+}
+
+void ins_output_attributes_fill(ins_output_attributes *attributes, const ins_header *header,
+                                const ins_history *history, const ins_sim_info *device)
+{
+    ins_attributes_begin(attributes, "output", header);
     add_machine(attributes, device);
     add_times(attributes, history);
     if (history->run)

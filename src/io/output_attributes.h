@@ -2,13 +2,14 @@
 #ifndef INS_IO_OUTPUT_ATTRIBUTES_H
 #define INS_IO_OUTPUT_ATTRIBUTES_H
 
+#include "io/header.h"
 #include "io/history.h"
 #include "io/layout.h"
 #include "sim/sim.h"
 
 #define INS_RUN_ATTRIBUTE "insonify_run"
 
-enum { INS_MAX_ATTRIBUTES = 16, INS_LONGEST_ATTRIBUTE = 255 };
+enum { INS_MAX_ATTRIBUTES = 16 + INS_MAX_NOTES, INS_LONGEST_ATTRIBUTE = 255 };
 
 typedef struct {
     int count;
@@ -16,7 +17,10 @@ typedef struct {
     char texts[INS_MAX_ATTRIBUTES][INS_LONGEST_ATTRIBUTE + 1];
 } ins_output_attributes;
 
-void ins_output_attributes_fill(ins_output_attributes *attributes, const char *description,
+/* Only those that an input has too. */
+void ins_attributes_begin(ins_output_attributes *attributes, const char *file_type, const ins_header *header);
+
+void ins_output_attributes_fill(ins_output_attributes *attributes, const ins_header *header,
                                 const ins_history *history, const ins_sim_info *device);
 
 #endif

@@ -3,19 +3,20 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "io/checkpoint.h"
-#include "io/input.h"
+#include "io/export.h"
 #include "io/output.h"
 #include "io/staged.h"
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/parallel.h"
+#include "run/origin.h"
 #include "run/report.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 typedef struct {
-    const ins_options *options;
+    ins_options *options; /* a copy, to which a scene adds */
     const ins_monitor *monitor;
     const ins_log *log;
     int threads;
@@ -23,7 +24,7 @@ typedef struct {
     ins_history history;
     ins_fingerprint fingerprint;
     bool resuming, finished;
-    ins_input *input;
+    ins_origin origin;
     ins_model *model;
     ins_sim *sim;
     ins_output *output;
@@ -40,14 +41,15 @@ static void end_phase(file_run *run, ins_phase phase)
 static ins_status check_distinct(const ins_options *options, ins_error *err)
 {
     static const char *const roles[] = {"input", "output", "checkpoint"};
-    const char *paths[] = {options->input, options->output, options->checkpoint_file};
-    for (int i = 0; i < INS_COUNT(paths) && paths[i]; i++) {
+    const char *paths[] = {options->input ? options->input : options->scene, options->output,
+                           options->checkpoint_file};
+    for (int i = !paths[0]; i < INS_COUNT(paths) && paths[i]; i++) {
         if (strstr(ins_path_name(paths[i]), INS_STAGING_SUFFIX))
             return ins_fail(err, INS_EINPUT,
                             "the %s %s has \"" INS_STAGING_SUFFIX
                             "\" in its name, which is kept for temporary files",
                             roles[i], paths[i]);
-        for (int j = 0; j < i; j++)
+        for (int j = !paths[0]; j < i; j++)
             if (ins_path_same(paths[i], paths[j]))
                 return ins_fail(err, INS_EINPUT, "the %s %s and the %s %s are the same file", roles[j],
                                 paths[j], roles[i], paths[i]);
@@ -72,19 +74,12 @@ static ins_status match_checkpoint(const file_run *run, bool complete, ins_error
     return run->resuming ? ins_checkpoint_match(run->checkpoint, &run->fingerprint, complete, err) : INS_OK;
 }
 
-static ins_status open_input(file_run *run, ins_error *err)
+static ins_status open_origin(file_run *run, ins_error *err)
 {
-    const ins_options *options = run->options;
-    const ins_input_settings settings = {options->input,
-                                         run->threads,
-                                         run->log,
-                                         &run->monitor->stop,
-                                         options->checkpoint_file ? &run->fingerprint : NULL,
-                                         options->alpha_mode == INS_NO_DISPERSION};
-    ins_say(run->log, INS_LOG_INFO, "Input     %s", options->input);
-    INS_TRY(ins_input_open(&settings, &run->input, err));
-    run->model = ins_input_model(run->input);
-    return ins_options_apply(options, run->model, settings.fingerprint, err);
+    ins_fingerprint *fingerprint = run->options->checkpoint_file ? &run->fingerprint : NULL;
+    INS_TRY(ins_origin_open(run->options, run->monitor, fingerprint, &run->origin, err));
+    run->model = run->origin.model;
+    return INS_OK;
 }
 
 /* The quick checks come first, so that a slip is reported at once however large the file. */
@@ -92,11 +87,11 @@ static ins_status load(file_run *run, ins_error *err)
 {
     const ins_options *options = run->options;
     INS_TRY(check_distinct(options, err));
-    INS_TRY(open_input(run, err));
+    INS_TRY(open_origin(run, err));
     INS_TRY(claim_files(run, err));
     INS_TRY(match_checkpoint(run, false, err));
-    INS_TRY(ins_input_load(run->input, options->copy_sensor_mask, err));
-    const ins_header header = ins_input_header(run->input);
+    INS_TRY(run->origin.load(run->origin.context, options->copy_sensor_mask, err));
+    const ins_header header = run->origin.header(run->origin.context);
     INS_TRY(ins_output_plan(run->output, run->model, &header, options->copy_sensor_mask, err));
     char results[512];
     ins_options_list_results(options, results, sizeof results);
@@ -124,14 +119,16 @@ static ins_status prepare(file_run *run, ins_error *err)
     const ins_placement placement = ins_options_placement(run->options);
     INS_TRY(ins_sim_create(run->model, &placement, &run->sim, err));
     ins_report_device(run->log, ins_sim_describe(run->sim));
-    INS_TRY(ins_input_hash_fields(run->input, err));
+    if (run->origin.hash_fields)
+        INS_TRY(run->origin.hash_fields(run->origin.context, err));
     INS_TRY(run->resuming ? resume(run, err)
                           : ins_output_create(run->output, &run->history, ins_sim_describe(run->sim), err));
     if (run->checkpoint && !run->finished)
         INS_TRY(ins_checkpoint_prepare(run->checkpoint, run->model, run->sim, &run->fingerprint, err));
     end_phase(run, INS_PREPARING);
-    run->history.seconds[INS_PREPARING] -= ins_input_field_seconds(run->input);
-    run->history.seconds[INS_LOADING] += ins_input_field_seconds(run->input);
+    const double reading = run->origin.field_seconds ? run->origin.field_seconds(run->origin.context) : 0;
+    run->history.seconds[INS_PREPARING] -= reading;
+    run->history.seconds[INS_LOADING] += reading;
     return INS_OK;
 }
 
@@ -179,6 +176,8 @@ static ins_status finish(file_run *run, ins_error *err)
 {
     const ins_sim_info *device = ins_sim_describe(run->sim);
     const int level = (int)run->options->compression;
+    if (run->origin.conclude)
+        INS_TRY(run->origin.conclude(run->origin.context, run->sim, err));
     INS_TRY(ins_output_write_results(run->output, run->sim, err));
     const bool trimmed = ins_output_end_at(run->output, run->history.steps_done);
     if (level || trimmed)
@@ -210,24 +209,45 @@ static ins_status run_leg(file_run *run, ins_error *err)
 static ins_status fill_kernel_cache(file_run *run, ins_error *err)
 {
     const int sm = (int)run->options->kernels_for;
-    INS_TRY(open_input(run, err));
-    INS_TRY(ins_input_load(run->input, false, err));
+    INS_TRY(open_origin(run, err));
+    INS_TRY(run->origin.load(run->origin.context, false, err));
     INS_TRY(ins_sim_precompile(run->model, sm, err));
     ins_say(run->log, INS_LOG_INFO, "Cached    the kernels for sm_%d", sm);
+    return INS_OK;
+}
+
+static ins_status export_scene(file_run *run, ins_error *err)
+{
+    INS_TRY(check_distinct(run->options, err));
+    INS_TRY(open_origin(run, err));
+    INS_TRY(run->origin.load(run->origin.context, false, err));
+    const ins_header header = run->origin.header(run->origin.context);
+    char results[512];
+    ins_options_list_results(run->options, results, sizeof results);
+    ins_report_model(run->log, run->model, results);
+    if (run->model->medium.no_dispersion || run->model->medium.no_absorption)
+        ins_say(run->log, INS_LOG_WARNING, "a k-Wave file cannot leave out a term of the power law");
+    INS_TRY(ins_export(run->model, &header, run->options->output, err));
+    ins_say(run->log, INS_LOG_INFO, "Exported  %s, to be sampled from step %" PRId64 " (-s)",
+            run->options->output, run->options->sampling_start);
+    run->finished = true;
     return INS_OK;
 }
 
 ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
                          ins_error *err)
 {
-    file_run run = {.options = options, .monitor = monitor, .log = &monitor->log};
+    ins_options own = *options;
+    file_run run = {.options = &own, .monitor = monitor, .log = &monitor->log};
     run.threads = options->threads ? ins_options_placement(options).threads : ins_default_threads();
     run.started = run.phase_started = ins_seconds();
-    const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err) : run_leg(&run, err);
+    const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err)
+                              : options->export    ? export_scene(&run, err)
+                                                   : run_leg(&run, err);
     *finished = run.finished;
     ins_checkpoint_close(run.checkpoint);
     ins_output_close(run.output);
     ins_sim_destroy(run.sim);
-    ins_input_close(run.input);
+    ins_origin_close(&run.origin);
     return status;
 }

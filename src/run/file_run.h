@@ -1,4 +1,4 @@
-/* One leg of a simulation, from a k-Wave input file to an output file. */
+/* One leg of a simulation, from a k-Wave input file or a scene to an output file. */
 #ifndef INS_RUN_FILE_RUN_H
 #define INS_RUN_FILE_RUN_H
 

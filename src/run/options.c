@@ -13,7 +13,7 @@
 
 enum { MAX_THREADS = 1024 };
 
-typedef enum { SWITCH, RESULT, PATH, NUMBER, REAL, ARCHITECTURE, CHOICE } option_kind;
+typedef enum { SWITCH, RESULT, PATH, TEXT, NUMBER, REAL, ARCHITECTURE, CHOICE } option_kind;
 
 typedef struct {
     ins_option about; /* a CHOICE lists its words in `value`, between bars */
@@ -42,6 +42,9 @@ typedef struct {
 /* clang-format off */
 static const option table[] = {
     {{"input", "FILE", "k-Wave input file", FILES, 'i', false}, PATH, AT(input), 0, 0},
+    {{"scene", "FILE", "a scene, in place of an input file", FILES, 0, false}, PATH, AT(scene), 0, 0},
+    {{"scene_text", "YAML", "a scene as text", FILES, 0, false}, TEXT, AT(scene_text), 0, 0},
+    {{"export", NULL, "only write the scene as a k-Wave input file", FILES, 0, false}, SWITCH, AT(export), 0, 0},
     {{"output", "FILE", "output file", FILES, 'o', false}, PATH, AT(output), 0, 0},
     {{"compression", "N", "deflate level of the output, 0 to 9 (default 0)", FILES, 'c', false},
      NUMBER, AT(compression), 0, 9},
@@ -120,7 +123,7 @@ ins_options ins_options_default(void)
 void ins_options_free(ins_options *options)
 {
     for (const option *row = table; row < table + INS_COUNT(table); row++)
-        if (row->kind == PATH)
+        if (row->kind == PATH || row->kind == TEXT)
             free(*(char **)((char *)options + row->offset));
 }
 
@@ -143,15 +146,16 @@ static ins_status set_switch(const option *row, const char *value, bool *on, ins
     return INS_OK;
 }
 
-static ins_status set_path(const option *row, const char *value, char **path, ins_error *err)
+static ins_status set_text(const option *row, const char *value, char **text, ins_error *err)
 {
-    if (!value || !*value || *value == '-')
-        return refuse(row, value, "a file name, which does not start with -", err);
+    if (!value || !*value || (row->kind == PATH && *value == '-'))
+        return refuse(row, value, row->kind == PATH ? "a file name, which does not start with -" : "text",
+                      err);
     char *copy = malloc(strlen(value) + 1);
     if (!copy)
-        return ins_fail(err, INS_ENOMEM, "no memory for a file name");
-    free(*path);
-    *path = memcpy(copy, value, strlen(value) + 1);
+        return ins_fail(err, INS_ENOMEM, "no memory for --%s", row->about.name);
+    free(*text);
+    *text = memcpy(copy, value, strlen(value) + 1);
     return INS_OK;
 }
 
@@ -221,7 +225,8 @@ ins_status ins_options_set(ins_options *options, const char *name, const char *v
         switch (row->kind) {
         case SWITCH:
         case RESULT: return set_switch(row, value, member, err);
-        case PATH: return set_path(row, value, member, err);
+        case PATH:
+        case TEXT: return set_text(row, value, member, err);
         case NUMBER: return set_number(row, value, member, err);
         case REAL: return set_real(row, value, member, err);
         case ARCHITECTURE: return set_architecture(row, value, member, err);
@@ -233,8 +238,15 @@ ins_status ins_options_set(ins_options *options, const char *name, const char *v
 
 ins_status ins_options_check(const ins_options *options, ins_error *err)
 {
-    if (!options->input)
+    const int origins = !!options->input + !!options->scene + !!options->scene_text;
+    if (origins == 0)
         return ins_fail(err, INS_EINPUT, "no input file is named; expected -i FILE");
+    if (origins > 1)
+        return ins_fail(err, INS_EINPUT, "more than one input file or scene is given; expected one");
+    if (options->input ? options->export : options->copy_sensor_mask)
+        return ins_fail(err, INS_EINPUT, "%s",
+                        options->input ? "--export needs a scene"
+                                       : "--copy_sensor_mask needs an input file; a scene has no mask");
     if (!options->output && !options->kernels_for)
         return ins_fail(err, INS_EINPUT, "no output file is named; expected -o FILE");
     const bool limited = options->checkpoint_interval || options->checkpoint_timesteps;
@@ -324,6 +336,15 @@ void ins_options_list_results(const ins_options *options, char *text, size_t siz
     for (const option *row = table; row < table + INS_COUNT(table); row++)
         if (is_set(&all, row))
             ins_list_add(text, size, "%s", row->about.name);
+}
+
+void ins_options_name_results(const char *names[INS_MAX_RESULTS + 1])
+{
+    int count = 0;
+    for (const option *row = table; row < table + INS_COUNT(table); row++)
+        if (row->kind == RESULT && count < INS_MAX_RESULTS)
+            names[count++] = row->about.name;
+    names[count] = NULL;
 }
 
 ins_placement ins_options_placement(const ins_options *options)

@@ -17,7 +17,7 @@ typedef enum { INS_WHOLE_LAW, INS_NO_DISPERSION, INS_NO_ABSORPTION } ins_alpha_m
 
 /* A number that is 0 by default is off. */
 typedef struct {
-    char *input, *output, *checkpoint_file;
+    char *input, *scene, *scene_text, *output, *checkpoint_file;
     int64_t device; /* an ins_device_choice */
     int64_t gpu, threads;
     int64_t kernels_for; /* 90 for sm_90 */
@@ -27,7 +27,7 @@ typedef struct {
     int64_t alpha_mode; /* an ins_alpha_mode */
     int64_t harmonics;
     double frequency, until_steady;
-    bool copy_sensor_mask;
+    bool copy_sensor_mask, export;
     bool record[INS_FAMILIES][INS_STATISTICS];
 } ins_options;
 
@@ -46,6 +46,10 @@ ins_status ins_options_apply(const ins_options *options, ins_model *model, ins_f
 
 /* The names of the results that are recorded, such as "p_raw, u_max". */
 void ins_options_list_results(const ins_options *options, char *text, size_t size);
+
+/* The names of all that can be, and then NULL. */
+enum { INS_MAX_RESULTS = 63 };
+void ins_options_name_results(const char *names[INS_MAX_RESULTS + 1]);
 
 ins_placement ins_options_placement(const ins_options *options);
 

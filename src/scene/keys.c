@@ -126,7 +126,7 @@ static ins_status read_switch(const ins_node *node, bool *on, ins_error *err)
     return INS_OK;
 }
 
-static ins_status read_path(const ins_node *node, const char **path, ins_error *err)
+ins_status ins_read_path(const ins_node *node, const char **path, ins_error *err)
 {
     const char *text = node->text;
     INS_TRY(expect(node, *text, "the name of a file", err));
@@ -151,7 +151,7 @@ static ins_status read_value(const ins_node *node, const ins_key *key, void *mem
     case INS_KEY_SWITCH: return read_switch(node, member, err);
     case INS_KEY_CHOICE: return ins_read_choice(node, key->choices, member, err);
     case INS_KEY_TEXT: *(const char **)member = node->text; return expect(node, *node->text, "text", err);
-    case INS_KEY_PATH: return read_path(node, member, err);
+    case INS_KEY_PATH: return ins_read_path(node, member, err);
     default:
         *(const ins_node **)member = node;
         return expect(node, key->kind != INS_KEY_LIST || node->kind == INS_LIST, "a list", err);

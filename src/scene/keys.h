@@ -48,6 +48,7 @@ ins_status ins_read_number(const ins_node *node, ins_measure measure, int flags,
                            ins_error *err);
 ins_status ins_read_numbers(const ins_node *node, ins_measure measure, int flags, int count, double *values,
                             ins_error *err);
+ins_status ins_read_path(const ins_node *node, const char **path, ins_error *err);
 ins_status ins_read_choice(const ins_node *node, const char *const *choices, int *choice, ins_error *err);
 
 /* Refuses a map that has both keys, or, if `required`, neither. */

@@ -1,0 +1,31 @@
+/* Where a job's model comes from: a k-Wave input file or a scene. */
+#ifndef INS_RUN_ORIGIN_H
+#define INS_RUN_ORIGIN_H
+
+#include "io/header.h"
+#include "run/leg.h"
+#include "run/options.h"
+
+/* The functions take `context`. Those from `hash_fields` on may be NULL. */
+typedef struct {
+    void *context;
+    ins_model *model;
+    /* Makes the sources and the sensors, which completes the model. */
+    ins_status (*load)(void *context, bool keep_sensors, ins_error *err);
+    ins_header (*header)(void *context);
+    void (*close)(void *context);
+    /* Completes the fingerprint, once the simulation has read the fields. */
+    ins_status (*hash_fields)(void *context, ins_error *err);
+    double (*field_seconds)(void *context); /* the time that reading them has taken */
+    /* Draws from a finished simulation what the header's vectors still lack. */
+    ins_status (*conclude)(void *context, ins_sim *sim, ins_error *err);
+} ins_origin;
+
+/* Opens what the options name, which is quick, and applies them to its model. A scene first adds what it
+ * records to `options`, without changing their texts. `fingerprint` may be NULL. All must outlive the origin.
+ * Whatever the result, ins_origin_close must follow. */
+ins_status ins_origin_open(ins_options *options, const ins_monitor *monitor, ins_fingerprint *fingerprint,
+                           ins_origin *origin, ins_error *err);
+void ins_origin_close(ins_origin *origin); /* accepts a zeroed one */
+
+#endif
