@@ -103,7 +103,7 @@ ins_device_traits ins_traits_of(const ins_geometry *geometry)
 {
     return (ins_device_traits){.band_rows = 2,
                                .sheet_planes = 1,
-                               .spectrum_bytes = ins_spectrum_bytes(geometry),
+                               .spectrum_bytes = ins_gpu_spectrum_bytes(geometry),
                                .scratch_bytes = ins_ring_bytes(geometry)};
 }
 

@@ -114,7 +114,7 @@ ins_geometry ins_make_geometry(const int points[3], int sm)
     return geometry;
 }
 
-size_t ins_spectrum_bytes(const ins_geometry *geometry)
+size_t ins_gpu_spectrum_bytes(const ins_geometry *geometry)
 {
     return (size_t)(geometry->plane * geometry->points[2]) * sizeof(ins_complex);
 }

@@ -28,7 +28,7 @@ typedef struct {
 
 ins_geometry ins_make_geometry(const int points[3], int sm);
 
-size_t ins_spectrum_bytes(const ins_geometry *geometry);
+size_t ins_gpu_spectrum_bytes(const ins_geometry *geometry);
 size_t ins_ring_bytes(const ins_geometry *geometry);
 
 ins_line ins_filter_line(const ins_geometry *geometry, int length);

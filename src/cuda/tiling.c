@@ -20,7 +20,7 @@ enum {
 
 static int largest_radix(const ins_line *line)
 {
-    return line->radix[line->levels - 1];
+    return line->levels ? (int)ins_max(1, line->radix[line->levels - 1]) : 1;
 }
 
 /* As Line::cells in kernels/fft.cuh. */
@@ -121,7 +121,7 @@ static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry
 {
     int64_t radix = 1;
     for (int i = 0; i < INS_COUNT(plan->line); i++)
-        radix = plan->line[i].levels ? ins_max(radix, largest_radix(&plan->line[i])) : radix;
+        radix = ins_max(radix, largest_radix(&plan->line[i]));
     const int64_t wanted = 20 + radix * (5 + 2 * kept) / 2;
     const int64_t registers =
         ins_round_up(ins_max(wanted, radix < 16 || plan->threads == MOST_THREADS ? 64 : 72), 8);

@@ -46,8 +46,10 @@ INS_POINTWISE float ins_sense_in_boxes(const ins_sample_stage *stage, ins_index 
     const ins_sensor_box box = stage->boxes[low];
     const ins_index within = sensor - box.start;
     const int row = (int)(within / box.size[0]), x = (int)(within - (ins_index)row * box.size[0]);
-    return stage->field[ins_place_of(&stage->layout, box.first[0] + x, box.first[1] + row % box.size[1],
-                                     box.first[2] + row / box.size[1])];
+    const int y = box.first[1] + row % box.size[1], z = box.first[2] + row / box.size[1];
+    return z < 0 || z >= stage->layout.nz
+               ? 0
+               : stage->field[ins_place_of(&stage->layout, box.first[0] + x, y, z)];
 }
 
 INS_POINTWISE float ins_sense(const ins_sample_stage *stage, ins_index sensor)
@@ -60,7 +62,7 @@ INS_POINTWISE float ins_sense(const ins_sample_stage *stage, ins_index sensor)
     const ins_index end = stage->start ? stage->start[sensor + 1] : sensor + 1;
     float sum = 0;
     for (ins_index i = first; i < end; i++)
-        sum += (stage->weight ? stage->weight[i] : 1) * stage->field[stage->at[i]];
+        sum += stage->at[i] < 0 ? 0 : (stage->weight ? stage->weight[i] : 1) * stage->field[stage->at[i]];
     return sum;
 }
 

@@ -189,7 +189,8 @@ typedef struct {
     ins_layout layout;
     ins_index box_count;
     const ins_sensor_box *boxes;
-    const ins_index *start, *at; /* as in ins_sensors, with places in the field for points; no `at`: all */
+    const ins_index *start,
+        *at; /* as in ins_sensors, with places in the field, or -1, for points; no `at`: all */
     const float *weight;
     const float *field;
     float *series; /* the row of the first step of a run; this and the three aggregates may be NULL */

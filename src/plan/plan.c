@@ -129,11 +129,12 @@ ins_status ins_plan_open(ins_plan *plan, const ins_model *model, const ins_backe
     plan->lasting.site = plan->current.site = site;
     site->backend = backend;
     site->threads = threads;
+    const ins_range planes = plan->part.filter ? plan->part.planes : (ins_range){0, model->axis[2].points};
     const ins_device_request request = {
-        {model->axis[0].points, model->axis[1].points, model->axis[2].points}, threads, gpu};
+        {model->axis[0].points, model->axis[1].points, planes.end - planes.first}, threads, gpu};
     INS_TRY(backend->open(&request, &site->device, &site->traits, err));
     site->used_bytes = site->traits.scratch_bytes;
-    plan->grid = ins_make_grid(model, (ins_range){0, model->axis[2].points}, &site->traits);
+    plan->grid = ins_make_grid(model, planes, &site->traits);
     INS_TRY(check_room(plan, err));
 
     plan->host_bands = calloc((size_t)plan->grid.bands, sizeof *plan->host_bands);

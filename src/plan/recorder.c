@@ -12,9 +12,10 @@ static void add_boxes(ins_arena *arena, const ins_sensors *sensors, const ins_gr
     ins_sensor_box *boxes = ins_arena_draft(arena, sensors->box_count, sizeof *boxes);
     for (int64_t i = 0, start = 0; boxes && i < sensors->box_count; i++) {
         const int *first = sensors->boxes[i].first, *size = sensors->boxes[i].size;
-        boxes[i] = (ins_sensor_box){start, {first[0], first[1], first[2]}, {size[0], size[1], size[2]}};
+        const int first_plane = first[2] - grid->planes.first;
+        boxes[i] = (ins_sensor_box){start, {first[0], first[1], first_plane}, {size[0], size[1], size[2]}};
         start += (int64_t)size[0] * size[1] * size[2];
-        for (int z = first[2]; z < first[2] + size[2]; z++)
+        for (int z = (int)ins_max(first_plane, 0); z < ins_min(first_plane + size[2], grid->layout.nz); z++)
             for (int y = first[1]; y < first[1] + size[1]; y++)
                 ins_widen_span(&watched[ins_band_of_row(grid, y, z)], first[0], first[0] + size[0]);
     }
@@ -29,7 +30,8 @@ static void add_points(ins_arena *arena, const ins_sensors *sensors, const ins_g
     ins_index *at = ins_arena_draft(arena, entries, sizeof *at);
     for (int64_t entry = 0; at && entry < entries; entry++) {
         at[entry] = ins_place_of_point(grid, sensors->point[entry]);
-        ins_cover_place(grid, watched, at[entry]);
+        if (at[entry] >= 0)
+            ins_cover_place(grid, watched, at[entry]);
     }
     stage->at = ins_arena_copy(arena, at, entries, sizeof *at);
     if (sensors->start)

@@ -58,9 +58,10 @@ static state_list list_state(const ins_plan *plan)
         [INS_RMS] = "_squares", "_max", "_min", [INS_MAX_ALL] = "_max_all", "_min_all"};
     const int64_t sensors = plan->model->recording.sensors.count;
     state_list list = {0};
-    for (int axis = 0; axis < plan->grid.dimensions; axis++)
+    const int axes = ins_dimensions(plan->model);
+    for (int axis = 0; axis < axes; axis++)
         add_entry(&list, densities[axis], "", NULL, 0);
-    for (int axis = 0; axis < plan->grid.dimensions; axis++)
+    for (int axis = 0; axis < axes; axis++)
         add_entry(&list, quantities[axis], "", plan->fields.velocity[axis], 0);
     add_entry(&list, quantities[INS_P], "", plan->fields.pressure, 0);
     for (int quantity = 0; quantity < INS_DRIVEN; quantity++)
