@@ -30,11 +30,11 @@ static inline int64_t ins_round_up(int64_t value, int64_t unit)
 static inline double ins_sum_of_squares(const float *values, int64_t count)
 {
     double sums[4] = {0}; /* independent, so that the additions overlap */
-    int64_t i = 0;
-    for (; i + 4 <= count; i += 4)
+    const int64_t fours = count - count % 4;
+    for (int64_t i = 0; i < fours; i += 4)
         for (int j = 0; j < 4; j++)
             sums[j] += (double)values[i + j] * values[i + j];
-    for (; i < count; i++)
+    for (int64_t i = fours; i < count; i++)
         sums[0] += (double)values[i] * values[i];
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
