@@ -233,9 +233,9 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
     define(plan, "ROW_TILES", ins_divide_up(group_bands, bands));
     define(plan, "KIND", stage->kind);
     define(plan, "FEATURES", stage->features);
-    /* The density has too many arrays for a thread to read several points at once, so L2 is asked ahead. */
+    /* The density and the tones have too many arrays to read several points at once, so L2 is asked ahead. */
     const bool dense = stage->kind == INS_ROW_DENSITY;
-    define(plan, "PREFETCH", dense && geometry->chained);
+    define(plan, "PREFETCH", (dense || stage->physics.tones.count) && geometry->chained);
     define(plan, "POINTS_AT_ONCE", dense ? 2 : stage->kind == INS_ROW_VELOCITY ? 6 : 4);
     define_presence(plan, &stage->physics);
     return (size_t)(bands * band_bytes);

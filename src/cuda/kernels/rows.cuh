@@ -133,21 +133,17 @@ struct Band {
             });
     }
 
-    // Asks L2 for what the physics will read, so that it arrives during the inverse transforms.
+    // Asks L2 for what the density or the pressure will read, so that it arrives during the inverse
+    // transforms.
     INS_METHOD void prefetch() const
     {
         const ins_band &data = physics.bands[number];
-        INS_UNROLL
-        for (int i = 0; i < components; i++) {
-            if (kind == INS_ROW_VELOCITY)
-                prefetch_field(physics.field[i].values), prefetch_band(data.property[INS_MOBILITY + i]);
-            if (physics.field[i].highest)
-                prefetch_field(physics.field[i].highest);
-            if (physics.field[i].lowest)
-                prefetch_field(physics.field[i].lowest);
-            for (int r = 0; r < physics.sources[i].rank; r++)
-                prefetch_field(physics.sources[i].patterns + r * physics.field_floats);
-        }
+        if (physics.field[0].highest)
+            prefetch_field(physics.field[0].highest);
+        if (physics.field[0].lowest)
+            prefetch_field(physics.field[0].lowest);
+        for (int r = 0; r < physics.sources[0].rank; r++)
+            prefetch_field(physics.sources[0].patterns + r * physics.field_floats);
         for (int k = 0; k < physics.tones.count; k++)
             prefetch_field(physics.tones.values + k * physics.field_floats);
         if (kind == INS_ROW_DENSITY || kind == INS_ROW_ABSORPTION)
