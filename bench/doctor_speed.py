@@ -1,6 +1,7 @@
 """Time the doctor on large inputs, which it writes to a temporary folder."""
 
 import argparse
+import os
 import struct
 import subprocess
 import tempfile
@@ -27,6 +28,11 @@ INPUTS = {  # name: what repeats, and to how many MB
 }
 
 
+def processor_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/insonify"))
@@ -37,14 +43,14 @@ def main() -> None:
             block = part * (2**20 // len(part) + 1)
             with path.open("wb") as file:
                 file.writelines([block] * (megabytes * 2**20 // len(block)))
-            started = time.perf_counter()
+            started, before = time.perf_counter(), processor_seconds()
             run = subprocess.run(
                 [program, "doctor", "--gpu", "sm_80", path], capture_output=True, check=False
             )
-            seconds = time.perf_counter() - started
+            seconds, used = time.perf_counter() - started, processor_seconds() - before
             if b"input-unreadable" in run.stdout or run.returncode not in (0, 1):
                 raise SystemExit(f"{name}: {run.stdout.decode()}")
-            print(f"{name:22} {megabytes:5} MB {seconds:6.2f} s", flush=True)
+            print(f"{name:22} {megabytes:5} MB {seconds:6.2f} s, {used:6.2f} s of a processor", flush=True)
 
 
 if __name__ == "__main__":

@@ -84,7 +84,6 @@ static void print_inventory(const ins_inventory *inventory)
     for (int i = 0; i < inventory->library_count; i++)
         ins_cli_print(stdout, "%s %s%s", i ? "" : "  needs", inventory->libraries[i],
                       i + 1 < inventory->library_count ? "," : "\n");
-    printf("\n");
 }
 
 static void print_text(const ins_diagnosis *diagnosis)
@@ -94,6 +93,8 @@ static void print_text(const ins_diagnosis *diagnosis)
                       i + 1 == diagnosis->fact_count ? "\n" : "");
     for (int i = 0; i < diagnosis->inventory_count; i++)
         print_inventory(diagnosis->inventories[i]);
+    if (diagnosis->inventory_count)
+        printf("\n");
     for (int i = 0; i < diagnosis->finding_count; i++) {
         const ins_finding *finding = diagnosis->findings[i];
         if (finding->file)

@@ -13,6 +13,8 @@ static void load_and_survey(void *context)
 {
     const loading *job = context;
     dr_load(job->input, job->given);
+    if (job->input->reader->format)
+        dr_list_input(job->input, job->input->size ? job->input->reader->format : "empty file");
     if (job->input->reader->survey)
         job->input->reader->survey(job->input);
 }

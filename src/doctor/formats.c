@@ -61,16 +61,20 @@ static span decode(dr_pool *pool, span text)
     return (span){decoded, (size_t)(out - decoded)};
 }
 
-/* A copy with LF line ends, a final NUL, and none of the characters that serve as marks. */
+/* A copy with LF line ends and no blanks before them, a final NUL, and none of the characters that serve as
+ * marks. */
 static char *normalised(dr_pool *pool, span text)
 {
     char *const copy = dr_alloc_unmetered(pool, text.size + 1), *out = copy;
     for (size_t i = 0; i < text.size; i++) {
         const char c = text.at[i];
-        if (c != '\r')
+        if (c != '\r' && c != '\n') {
             *out++ = (unsigned char)c <= *DR_EMPTY_END ? ' ' : c;
-        else if (i + 1 == text.size || text.at[i + 1] != '\n')
+        } else if (c == '\n' || i + 1 == text.size || text.at[i + 1] != '\n') {
+            while (out > copy && (out[-1] == ' ' || out[-1] == '\t'))
+                out--;
             *out++ = '\n';
+        }
     }
     *out = 0;
     return copy;
@@ -113,7 +117,10 @@ static bool is_makefile(dr_pool *pool, const char *name, const char *sample)
 
 static const dr_reader *reader_of_text(dr_pool *pool, const char *name, const char *sample)
 {
-    if (dr_matches(pool, "^\\s*\\[\\s*\\{\\s*\"(directory|file|command|arguments|output)\"", sample))
+    if (dr_matches(pool,
+                   "^(?:\\s*+(?://"
+                   "|#|```)[^[\\n]*+)*+\\s*\\[\\s*\\{\\s*\"(directory|file|command|arguments|output)\"",
+                   sample))
         return &dr_database_reader;
     if (dr_matches(pool, "(?s)^\\s*(?:<\\?xml.*?>\\s*)?(?:<!--.*?-->\\s*)*+<(Project\\b|!DOCTYPE Project)",
                    sample))

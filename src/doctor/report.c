@@ -50,6 +50,15 @@ void dr_report(dr_input *input, dr_kind kind, dr_place place, const char *cause,
     input->reported[kind]++;
 }
 
+ins_inventory *dr_list_input(dr_input *input, const char *format)
+{
+    dr_session *session = input->session;
+    ins_inventory *inventory = DR_NEW(&session->pool, ins_inventory);
+    *inventory = (ins_inventory){.file = input->name, .format = format};
+    dr_push(&session->pool, &session->inventories, inventory);
+    return inventory;
+}
+
 void dr_state_fact(dr_session *session, const char *name, const char *value)
 {
     ins_machine_fact *fact = DR_NEW(&session->pool, ins_machine_fact);

@@ -39,6 +39,7 @@ typedef struct dr_input dr_input;
 
 /* Every input is surveyed before any is judged, so that one can tell the setup for another. */
 typedef struct {
+    const char *format;         /* NULL if the survey lists the input itself */
     void (*survey)(dr_input *); /* may be NULL */
     void (*judge)(dr_input *);
 } dr_reader;
@@ -60,6 +61,8 @@ struct dr_input {
 
 /* Adds a finding, unless it repeats an earlier one or the input has many of its kind. */
 void dr_report(dr_input *input, dr_kind kind, dr_place place, const char *cause, const char *fix);
+/* Says how an input was read. The caller may add what it holds. */
+ins_inventory *dr_list_input(dr_input *input, const char *format);
 void dr_state_fact(dr_session *session, const char *name, const char *value);
 
 #endif

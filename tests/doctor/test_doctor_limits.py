@@ -89,3 +89,21 @@ def test_what_the_tables_lack_is_unknown_and_not_wrong():
 def test_the_manual_lists_every_finding(binary):
     page = (Path(__file__).parents[2] / "docs/troubleshooting.md").read_text("utf-8")
     assert doctor_page.updated(page, binary) == page, "run python -m tools.doctor_page"
+
+
+def test_long_lists_are_within_the_limits(tmp_path):
+    names = [f"src/folder/kernel{i}" for i in range(20000)]
+    makefile = "".join(f"OBJECTS += {name}.o\n" for name in names)
+    makefile += "all: $(OBJECTS)\n%.o: %.cu\n\tnvcc -arch=sm_30 -c $< -o $@\n"
+    cmake = (
+        "project(a CXX)\n" + "".join(f"list(APPEND A {name}.cu)\n" for name in names) + "add_library(a ${A})"
+    )
+    findings = diagnose(tmp_path, {"Makefile": makefile, "CMakeLists.txt": cmake}, "--toolkit 12.4")
+    check(findings, "arch-unsupported cu-file-not-built")
+
+
+def test_each_input_is_listed_as_it_was_read(tmp_path):
+    texts = {"a": "", "b": "done\n", "c": '// saved\n[{"command": "cc a.c"}]', "d": "A := 1\n"}
+    diagnose(tmp_path, texts, "--toolkit 12.4")
+    formats = [each["format"] for each in report("--toolkit", "12.4", *texts, folder=tmp_path)["inventory"]]
+    assert formats == ["empty file", "log", "compilation database", "Makefile"]

@@ -206,4 +206,4 @@ static void judge(dr_input *input)
         check_libraries_here(input, binary);
 }
 
-const dr_reader dr_binary_reader = {survey, judge};
+const dr_reader dr_binary_reader = {NULL, survey, judge};

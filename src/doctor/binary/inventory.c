@@ -48,8 +48,9 @@ void dr_list_inventory(dr_input *input, const dr_binary *binary)
                                       binary->image_counts[i]};
     }
     qsort(images, (size_t)count, sizeof *images, by_kind_and_target);
-    ins_inventory *inventory = DR_NEW(pool, ins_inventory);
-    *inventory = (ins_inventory){input->name, binary->format,       images,
-                                 count,       binary->libraries.at, binary->libraries.count};
-    dr_push(&input->session->pool, &input->session->inventories, inventory);
+    ins_inventory *inventory = dr_list_input(input, binary->format);
+    inventory->images = images;
+    inventory->image_count = count;
+    inventory->libraries = binary->libraries.at;
+    inventory->library_count = binary->libraries.count;
 }

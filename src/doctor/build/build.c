@@ -34,9 +34,10 @@ static const char *find_word(const char *text, const char *word)
 
 dr_place dr_locate(dr_build *build, const char *word, dr_place otherwise)
 {
-    if (!build->sources.count)
-        return otherwise;
+    enum { MAX_SEARCHES = 100 }; /* more than are ever reported */
     dr_place *place = dr_get(build->pool, &build->located, word);
+    if (!place && (!build->sources.count || build->located.count >= MAX_SEARCHES))
+        return otherwise;
     if (!place) {
         dr_set(build->pool, &build->located, word, place = DR_NEW(build->pool, dr_place));
         for (int i = build->sources.count - 1; i >= 0 && !place->line; i--) {

@@ -9,6 +9,7 @@ typedef enum {
     LANGUAGE,
     HOST_COMPILER,
     PATH,
+    LINKER,
     LIBRARY,
     ARCH,
     CODE,
@@ -24,6 +25,7 @@ static const struct {
     role role;
 } valued[] = {
     {"-I -L -isystem --include-path --library-path --system-include", PATH},
+    {"-Xlinker --linker-options", LINKER},
     {"-o --output-file", OUTPUT},
     {"-l --library", LIBRARY},
     {"-x --x", LANGUAGE},
@@ -36,7 +38,7 @@ static const struct {
     {"-optf --options-file", MORE},
     {"-D -U --define-macro --undefine-macro -include --pre-include -std --std -MF -MT -MQ "
      "--dependency-output "
-     "--dependency-target-name -Xcompiler --compiler-options -Xlinker --linker-options -Xptxas "
+     "--dependency-target-name -Xcompiler --compiler-options  -Xptxas "
      "--ptxas-options "
      "-Xnvlink --nvlink-options -Xcudafe -Xcicc -Xfatbin -Xarchive -Xclang --machine --optimize "
      "-maxrregcount "
@@ -46,7 +48,8 @@ static const struct {
      "-prec-sqrt --prec-sqrt --cl-version -diag-suppress --diag-suppress -diag-error --diag-error -diag-warn "
      "--diag-warn -dopt --dopt --split-compile -split-compile -compress-mode --compress-mode -target-dir "
      "-time "
-     "--time -ldir -arbin -e --entries -m",
+     "--time -ldir -arbin -e --entries -m -O -iquote -idirafter -imacros --sysroot -Ofc --Ofast-compile "
+     "--target-directory",
      IGNORED},
 };
 
@@ -78,6 +81,16 @@ typedef struct {
     const char *arch, *code;
 } parser;
 
+static void take_linker_options(parser *p, const char *options)
+{
+    const dr_list words = dr_split(p->pool, options, ", ");
+    for (int i = 0; i < words.count; i++) {
+        if (dr_starts(words.at[i], "-L"))
+            dr_push(p->pool, &p->command->paths, words.at[i] + 2);
+        p->command->more_words |= dr_starts(words.at[i], "-l");
+    }
+}
+
 static void take_value(parser *p, role of, const char *value)
 {
     dr_command *command = p->command;
@@ -86,6 +99,7 @@ static void take_value(parser *p, role of, const char *value)
     case LANGUAGE: command->language = value; break;
     case HOST_COMPILER: command->host_compiler = value; break;
     case PATH: dr_push(p->pool, &command->paths, value); break;
+    case LINKER: take_linker_options(p, value); break;
     case LIBRARY: dr_push(p->pool, &command->inputs, dr_format(p->pool, "-l%s", value)); break;
     case ARCH: p->arch = value; break; /* the last one wins */
     case CODE: p->code = dr_format(p->pool, "%s,%s", p->code ? p->code : "", value); break;
@@ -102,7 +116,7 @@ static void take_value(parser *p, role of, const char *value)
 
 static int valued_option(const dr_command *command, const char *name)
 {
-    if (command->tool != DR_NVCC && dr_among(name, "-Werror -t -m"))
+    if (command->tool != DR_NVCC && dr_among(name, "-Werror -t -m -O"))
         return -1;
     for (int i = 0; i < INS_COUNT(valued); i++)
         if (dr_among(name, valued[i].names))
@@ -165,8 +179,8 @@ static void take_words(parser *p)
 /* Notes an empty variable that was an option's value, or the root of a path. */
 static void find_empty_variable(dr_pool *pool, dr_command *command, const char *before, const char *word)
 {
-    static const char root[] =
-        "^(?:-[IL]|-isystem|-Wl,-rpath[,=]|--?[\\w-]+=)?" DR_EMPTY "([\\w.-]+)" DR_EMPTY_END "/";
+    static const char root[] = "(?:^|[\\s,=]-[IL]|-rpath[,=]|^(?:-[IL]|-isystem|--?[\\w-]+=))" DR_EMPTY
+                               "([\\w.-]+)" DR_EMPTY_END "/";
     static const char value[] =
         "(?:^-[ILlDo]|^--?(?:arch|gpu-architecture|ccbin|std|code)=|sm_|compute_)" DR_EMPTY
         "([\\w.-]+)" DR_EMPTY_END "(?:$|,)";
@@ -242,7 +256,9 @@ const char *dr_stray_word(dr_pool *pool, const dr_command *command)
     const char *stray = NULL;
     for (int i = 0; i < command->inputs.count; i++) {
         const char *input = command->inputs.at[i];
-        if (dr_matches(pool, "^-l|\\.(o|obj|a|lib|so[\\d.]*)$|[" DR_UNKNOWN DR_OPAQUE "]", input))
+        if (dr_matches(
+                pool, "^-l|^(true|false|on|off|\\d+)$|\\.(o|obj|a|lib|so[\\d.]*)$|[" DR_UNKNOWN DR_OPAQUE "]",
+                input))
             continue;
         const bool is_source = dr_matches(pool, "\\.(cu|c|cc|cpp|cxx|ptx|cubin)$", input);
         if (!stray && (!is_source || (has_source && command->output && command->compiles_only)))

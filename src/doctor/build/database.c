@@ -64,4 +64,4 @@ static void judge(dr_input *input)
         dr_refuse(input->pool, "it is not valid JSON: expected , or ] after this entry");
 }
 
-const dr_reader dr_database_reader = {NULL, judge};
+const dr_reader dr_database_reader = {"compilation database", NULL, judge};

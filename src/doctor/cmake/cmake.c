@@ -67,6 +67,7 @@ static scope enter_scope(dr_cmake *cmake)
 {
     const scope outer = {cmake->variables, cmake->for_parent};
     cmake->variables = dr_map_copy(cmake->pool, &outer.variables);
+    cmake->growing = (dr_map){0};
     cmake->for_parent = DR_NEW(cmake->pool, dr_list);
     return outer;
 }
@@ -219,4 +220,4 @@ static void judge(dr_input *input)
     dr_cmake_check_targets(&cmake);
 }
 
-const dr_reader dr_cmake_reader = {NULL, judge};
+const dr_reader dr_cmake_reader = {"CMake file", NULL, judge};

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     dr_build build;
     dr_pool *pool;
-    dr_map variables, functions;
+    dr_map variables, growing, functions;
     dr_map targets_by_name, source_languages;
     dr_list targets;          /* of the folder being read */
     dr_list options, folders; /* the same */

@@ -55,7 +55,7 @@ void dr_cmake_append(dr_cmake *cmake, const char *name, const char *separator, c
     const char *old = dr_cmake_text(cmake, name);
     if (cmake->active == DR_MAYBE)
         more = dr_format(pool, "%s%s", *separator ? "" : " ", dr_either(pool, more, ""));
-    dr_set(pool, &cmake->variables, name, dr_format(pool, "%s%s%s", old, *old ? separator : "", more));
+    dr_set(pool, &cmake->variables, name, dr_extend(pool, &cmake->growing, name, old, separator, more));
 }
 
 /* Expands up to the end, or in a name up to its closing brace. Returns where it stopped. */

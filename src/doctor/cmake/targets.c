@@ -41,6 +41,7 @@ static void add_target(dr_cmake *cmake, const char *command, dr_list arguments)
     dr_set(pool, &target->properties, "CUDA_ARCHITECTURES", dr_cmake_get(cmake, "CMAKE_CUDA_ARCHITECTURES"));
     dr_set(pool, &target->properties, "CUDA_SEPARABLE_COMPILATION",
            dr_get(pool, &cmake->variables, "CMAKE_CUDA_SEPARABLE_COMPILATION"));
+    cmake->growing = (dr_map){0};
     dr_push(pool, &cmake->targets, target);
     dr_set(pool, &cmake->targets_by_name, target->name, target);
 }

@@ -33,10 +33,11 @@ static void run_list(dr_cmake *cmake, dr_list arguments)
 {
     dr_pool *pool = cmake->pool;
     const char *how = dr_item(arguments, 0), *name = dr_item(arguments, 1);
-    const dr_list items = dr_split(pool, dr_cmake_text(cmake, name), ";"), rest = dr_from(arguments, 2);
+    const dr_list rest = dr_from(arguments, 2);
     if (dr_among(how, "APPEND PREPEND")) {
         dr_cmake_append(cmake, name, ";", dr_join(pool, rest, ";"));
     } else if (dr_equal(how, "REMOVE_ITEM")) {
+        const dr_list items = dr_split(pool, dr_cmake_text(cmake, name), ";");
         dr_list kept = {0};
         dr_spend(pool, (size_t)items.count * (size_t)rest.count);
         for (int i = 0; i < items.count; i++)

@@ -109,4 +109,4 @@ static void judge(dr_input *input)
     dr_check_toolkit_for_gpus(input, setup->toolkit_place, setup->toolkit, setup->toolkit);
 }
 
-const dr_reader dr_log_reader = {survey, judge};
+const dr_reader dr_log_reader = {"log", survey, judge};

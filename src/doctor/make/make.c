@@ -126,8 +126,10 @@ static void visit(dr_make *make, const char *target)
     dr_descend(make->pool, "rules");
     const dr_list assignments = assignments_for(make, rule);
     const dr_map outer = make->variables;
-    if (assignments.count)
+    if (assignments.count) {
         make->variables = dr_map_copy(make->pool, &outer);
+        make->growing = (dr_map){0};
+    }
     for (int i = 0; i < assignments.count; i++)
         dr_make_assign(make, assignments.at[i]);
     visit_all(make, rule->prerequisites);
@@ -144,12 +146,16 @@ static void visit(dr_make *make, const char *target)
 /* The default goal, and if that compiles no CUDA, the other targets until one does. */
 static void visit_goals(dr_make *make)
 {
+    const bool has_cuda = dr_matches(make->pool, "(?i)nvcc|\\.cu\\b|hdf5", make->build.input->bytes);
     visit_all(make, dr_split(make->pool, dr_make_plain(make, "$(value .DEFAULT_GOAL)"), DR_SPACE));
     for (int i = 0; i < make->targets.count && !make->saw_nvcc; i++) {
         const char *target = ((dr_make_rule *)make->targets.items[i])->target;
         make->build.debug_configuration |= dr_matches(make->pool, "(?i)debug|dbg", target);
-        if (*target != '.' || strchr(target, '/'))
-            visit(make, target);
+        if (*target == '.' && !strchr(target, '/'))
+            continue;
+        visit(make, target);
+        if (!has_cuda)
+            return;
     }
     for (int i = 0; i < make->patterns.count && !make->saw_nvcc; i++) {
         const dr_make_rule *pattern = make->patterns.items[i];
@@ -176,4 +182,4 @@ static void judge(dr_input *input)
     dr_finish_build(&make.build);
 }
 
-const dr_reader dr_make_reader = {NULL, judge};
+const dr_reader dr_make_reader = {"Makefile", NULL, judge};

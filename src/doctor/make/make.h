@@ -28,7 +28,7 @@ typedef struct {
     dr_build build;
     dr_pool *pool;
     dr_pool *scratch; /* for one command */
-    dr_map variables;
+    dr_map variables, growing;
     dr_map rules;
     dr_list targets, patterns; /* rules, in the order of the file */
     dr_map mentioned;          /* names of files, to choose among pattern rules */

@@ -113,7 +113,7 @@ static dr_make_variable assigned(dr_make *make, const char *name, char how, cons
     const dr_make_variable base =
         old ? *old : (dr_make_variable){make->incomplete ? DR_UNKNOWN : "", true, false};
     const char *more = base.recursive ? value : dr_make_expand(make, value);
-    return (dr_make_variable){*base.value ? dr_format(pool, "%s %s", base.value, more) : more, base.recursive,
+    return (dr_make_variable){dr_extend(pool, &make->growing, name, base.value, " ", more), base.recursive,
                               false};
 }
 

@@ -27,12 +27,12 @@ static int check_imports(const dr_project *project, const dr_project_item *cuda_
     for (int i = 0; i < project->imports.count; i++) {
         const dr_setting *import = project->imports.items[i];
         const int version = version_imported(pool, import);
-        const int wanted = setup->toolkit_is_option ? setup->toolkit : imported;
+        const bool told = setup->toolkit && !setup->toolkit_is_local;
+        const int wanted = told ? setup->toolkit : imported;
         if (version && wanted && version != wanted && version != imported)
             dr_report(project->input, DR_VS_CUDA_INTEGRATION_MISSING, import->place,
                       dr_format(pool, "The project imports \"%s\", but %s %s.", import->value,
-                                setup->toolkit_is_option ? "the toolkit is" : "also the files of",
-                                dr_toolkit_name(pool, wanted)),
+                                told ? "the toolkit is" : "also the files of", dr_toolkit_name(pool, wanted)),
                       choose_version);
         imported = version ? version : imported;
         has_targets |= !dr_ends(import->value, ".props");
@@ -193,4 +193,4 @@ static void judge(dr_input *input)
     }
 }
 
-const dr_reader dr_vcxproj_reader = {NULL, judge};
+const dr_reader dr_vcxproj_reader = {"Visual Studio project", NULL, judge};

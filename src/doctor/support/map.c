@@ -50,6 +50,19 @@ void dr_set(dr_pool *pool, dr_map *map, const char *key, const void *value)
     entry->value = value;
 }
 
+const char *dr_extend(dr_pool *pool, dr_map *growing, const char *name, const char *old,
+                      const char *separator, const char *more)
+{
+    dr_buffer *buffer = dr_get(pool, growing, name);
+    if (!buffer || buffer->bytes != old) {
+        dr_set(pool, growing, name, buffer = DR_NEW(pool, dr_buffer));
+        buffer->pool = pool;
+        dr_put(buffer, old);
+    }
+    dr_put_item(buffer, separator, more);
+    return dr_text(buffer);
+}
+
 dr_map dr_map_copy(dr_pool *pool, const dr_map *map)
 {
     return resized(pool, map, map->capacity);
