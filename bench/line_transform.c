@@ -78,8 +78,8 @@ static void compare(const ins_kernels *kernels, int length, const library *libra
     const int lines = kernels->lanes;
     own_plan own = {.in = new_points(kernels, length), .out = new_points(kernels, length)};
     ins_error err;
-    if (ins_transform_init(&own.transform, kernels, (ins_transform_shape){length, false, 1, 1, NULL}, &err) !=
-        INS_OK)
+    if (ins_transform_init(&own.transform, kernels, (ins_transform_shape){length, false, 1, 1, NULL, 0},
+                           &err) != INS_OK)
         give_up(err.message);
     own.work = new_points(kernels, own.transform.work_points);
     void *plans[MOST_LIBRARIES * LAYOUTS];

@@ -80,9 +80,11 @@ static ins_status plan_pair(const ins_device *device, ins_transform_pair *pair, 
 static ins_status plan_filter(const ins_device *device, ins_transform_pair *pair, int length, int64_t stride,
                               ins_error *err)
 {
-    const ins_transform_shape forward = {.length = length, .in_stride = stride};
+    const ins_transform_shape forward = {
+        .length = length, .in_stride = stride, .extra_lines = device->grid.bundle - 1};
     INS_TRY(ins_transform_init(&pair->forward, device->kernels, forward, err));
-    const ins_transform_shape inverse = {length, true, .out_stride = stride, .places = pair->forward.places};
+    const ins_transform_shape inverse = {length, true, .out_stride = stride, .places = pair->forward.places,
+                                         .extra_lines = forward.extra_lines};
     return ins_transform_init(&pair->inverse, device->kernels, inverse, err);
 }
 

@@ -49,18 +49,10 @@ static bool same_gain(const ins_gain *a, const ins_gain *b)
            a->exponent == b->exponent && a->at_zero == b->at_zero;
 }
 
-/* Bins ky and -ky share their gains. */
-static int tabled_strips(const ins_cpu_grid *grid)
-{
-    return grid->flat ? 1 : grid->ny / 2 + 1 + grid->nyquist_strips;
-}
-
 static int64_t table_offset(const ins_filter_job *job, int column, int strip)
 {
     const ins_cpu_grid *grid = &job->device->grid;
-    const int64_t entry =
-        strip < grid->ny ? ins_min(strip, grid->ny - strip) : strip - grid->ny + grid->ny / 2 + 1;
-    return ((int64_t)column * tabled_strips(grid) + entry) * job->distinct * grid->lanes;
+    return ((int64_t)column * grid->strips + strip) * job->distinct * grid->lanes;
 }
 
 typedef struct {
@@ -74,12 +66,11 @@ static void fill_table(const void *context, int64_t column, ins_worker *worker)
     const table_task *task = context;
     const ins_cpu_grid *grid = &task->job->device->grid;
     for (int strip = 0; strip < grid->strips; strip++)
-        if (2 * strip <= grid->ny || strip >= grid->ny)
-            fill_gains(task->job, task->table.gain, (int)column, strip,
-                       task->table.gains + table_offset(task->job, (int)column, strip));
+        fill_gains(task->job, task->table.gain, (int)column, strip,
+                   task->table.gains + table_offset(task->job, (int)column, strip));
 }
 
-/* The two powers of k take an eighth of a field each. NULL for other gains, or if there is no room. */
+/* The two powers of k take a quarter of a field each. NULL for other gains, or if there is no room. */
 static const float *table_of(const ins_filter_job *job, ins_device *device, ins_gain gain)
 {
     if (gain.kind != INS_GAIN_POWER || job->stage->unmirror)
@@ -98,7 +89,7 @@ static const float *table_of(const ins_filter_job *job, ins_device *device, ins_
     return gains;
 }
 
-/* ---- One strip ---- */
+/* ---- One strip, or a bundle of them ---- */
 
 /* Mirrors are 2D, where a strip's rows are neighbours. */
 static void extend_strip(const ins_filter_job *job, const ins_filter_input *input, const float *strip,
@@ -187,9 +178,11 @@ static const float *gains_of(const ins_filter_job *job, int f, strip_group group
     const ins_filter *filter = &job->stage->filter[f];
     if (job->tables[f])
         return job->tables[f] + table_offset(job, group.column, group.first + i);
-    float *gains = worker->gains + (int64_t)i * job->distinct * job->device->grid.lanes;
+    float *gains = worker->gains + table_offset(job, 0, i);
     if (f == 0 || !same_gain(&filter->gain, &filter[-1].gain))
-        fill_gains(job, filter->gain, group.column, group.first + i, gains);
+        for (int strip = 0; strip < job->device->grid.bundle; strip++)
+            fill_gains(job, filter->gain, group.column, group.first + i + strip,
+                       gains + table_offset(job, 0, strip));
     return gains;
 }
 
@@ -204,13 +197,14 @@ static void filter_group(const void *context, int64_t item, ins_worker *worker)
         const strip_group next = next_f ? group : group_at(grid, item + 1);
         const int slots =
             (filters[f].input_count + filters[f].output_count) * job->transforms->forward.fetch_slots;
-        for (int i = 0; i < group.count; i++) {
+        for (int i = 0; i < group.count; i += grid->bundle) {
             if (next.column < grid->columns)
-                expect_share(grid, &filters[next_f], next, i, group.count, &worker->ahead);
+                expect_share(grid, &filters[next_f], next, i / grid->bundle, group.count / grid->bundle,
+                             &worker->ahead);
             if (next.column < grid->columns && job->tables[next_f] && i < next.count)
                 ins_expect(&worker->ahead,
                            job->tables[next_f] + table_offset(job, next.column, next.first + i),
-                           (size_t)job->distinct * grid->lanes * sizeof(float));
+                           (size_t)table_offset(job, 0, grid->bundle) * sizeof(float));
             ins_fetch_during(&worker->ahead, slots);
             filter_strip(job, f, strip_offset(grid, group.column, group.first + i),
                          gains_of(job, f, group, i, worker), worker);
@@ -226,25 +220,31 @@ void ins_filter_job_run(const ins_filter_job *job)
 
 /* ---- Set-up ---- */
 
+static int place_of(const ins_filter_job *job, int strip, int bin)
+{
+    return strip * job->transforms->forward.line_points + job->transforms->forward.places[bin];
+}
+
 /* Gains are even in k, so half of them serve: bin k pairs with length - k, or with mirrors length - 1 - k. */
 static void pair_bins(ins_filter_job *job)
 {
     const int length = job->stage->length, sum = length - (job->stage->unmirror != NULL);
     job->distinct = sum / 2 + 1;
-    for (int k = 0; k < length; k++)
-        job->which[job->transforms->forward.places[k]] = (int)ins_min(k, sum - k);
+    for (int strip = 0; strip < job->device->grid.bundle; strip++)
+        for (int k = 0; k < length; k++)
+            job->which[place_of(job, strip, k)] = strip * job->distinct + (int)ins_min(k, sum - k);
 }
 
 /* Leaves *product NULL if both are. */
 static bool combine(const ins_filter_job *job, const ins_complex *a, const ins_complex *b,
                     ins_complex **product)
 {
-    const ins_transform *forward = &job->transforms->forward;
     if (!a && !b)
         return true;
-    *product = calloc((size_t)forward->work_points, sizeof **product);
-    for (int k = 0; *product && k < job->stage->length; k++)
-        (*product)[forward->places[k]] = a && b ? ins_product(a[k], b[k]) : a ? a[k] : b[k];
+    *product = calloc((size_t)job->transforms->forward.work_points, sizeof **product);
+    for (int strip = 0; *product && strip < job->device->grid.bundle; strip++)
+        for (int k = 0; k < job->stage->length; k++)
+            (*product)[place_of(job, strip, k)] = a && b ? ins_product(a[k], b[k]) : a ? a[k] : b[k];
     return *product != NULL;
 }
 

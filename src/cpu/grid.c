@@ -6,7 +6,7 @@
 enum { MOST_SHEET_POINTS = 40000 };
 
 /* Two groups of strips are in the cache at a time. */
-enum { GROUP_POINTS = 2048, LEAST_GROUP = 8, MOST_GROUP = 32 };
+enum { BUNDLE_POINTS = 128, GROUP_POINTS = 2048, LEAST_GROUP = 8, MOST_GROUP = 32 };
 
 /* The fewest planes that leave little of their last band empty. */
 static int planes_in_sheet(const ins_cpu_grid *grid)
@@ -26,6 +26,14 @@ static int planes_in_sheet(const ins_cpu_grid *grid)
     return best;
 }
 
+static void group_strips(ins_cpu_grid *grid, int strips)
+{
+    grid->bundle = (int)ins_max(1, ins_min(BUNDLE_POINTS / grid->nz, strips / 8));
+    grid->strips = (int)ins_round_up(strips, grid->bundle);
+    const int64_t group = ins_min(MOST_GROUP, ins_max(LEAST_GROUP, GROUP_POINTS / grid->nz));
+    grid->group = (int)ins_min(grid->strips, ins_round_up(group, grid->bundle));
+}
+
 /* A stride of an odd number of points spreads a line over the cache's sets. */
 static int64_t odd_stride(const ins_cpu_grid *grid, int64_t points)
 {
@@ -40,9 +48,8 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes)
     grid.packed = !grid.flat && grid.nx % (2 * lanes) == 0 && grid.ny >= lanes;
     grid.columns = (int)ins_divide_up(grid.nx / 2 + !grid.packed, lanes);
     grid.nyquist_strips = grid.packed ? (int)ins_divide_up(grid.ny, (int64_t)lanes * grid.columns) : 0;
-    grid.strips = grid.flat ? 1 : grid.ny + grid.nyquist_strips;
+    group_strips(&grid, grid.flat ? 1 : grid.ny + grid.nyquist_strips);
 
-    grid.group = (int)ins_min(grid.strips, ins_min(MOST_GROUP, ins_max(LEAST_GROUP, GROUP_POINTS / grid.nz)));
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
     grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);

@@ -20,8 +20,9 @@ typedef struct {
     int lanes, band_rows; /* a point has band_rows floats */
     int columns;
     int nyquist_strips; /* of each column */
-    int strips;         /* of each column, with those */
-    int group; /* neighbouring strips that the filter fetches together, so that memory is read in runs */
+    int strips;         /* of each column, with those, in whole bundles */
+    int bundle;         /* neighbouring strips that the filter transforms in one run, if they are short */
+    int group;          /* strips that it fetches together, so that memory is read in runs */
     int sheets, sheet_planes, sheet_bands;
     /* Distances in floats: within a spectrum, and within the scratch copy of a sheet, [column][row]. */
     int64_t plane_floats, column_floats;

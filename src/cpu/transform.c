@@ -36,6 +36,7 @@ static ins_pass *add_pass(builder *b, int radix, int points, bool weighted)
 {
     ins_pass *pass = &b->transform->passes[b->transform->pass_count++];
     const bool looped = radix > INS_LARGEST_UNROLLED && radix != INS_EXTRA_RADIX;
+    points *= 1 + b->shape.extra_lines;
     *pass = (ins_pass){.run = b->kernels->butterflies(radix),
                        .radix = radix,
                        .from = calloc((size_t)points, sizeof *pass->from),
@@ -84,7 +85,7 @@ static void add_block(builder *b, ins_pass *pass, int *places, int n, int *spare
             add_block(b, pass - 1, spare + j * inner, inner, spare + n);
     }
     for (int k = 0; k < inner; k++) {
-        int across[INS_LARGEST_LOOPED];
+        int across[INS_LARGEST_LOOPED] = {0};
         for (int j = 0; j < outer; j++)
             across[j] = spare[j * inner + k];
         add_butterfly(b, pass, across, k, n);
@@ -174,6 +175,22 @@ static void connect(builder *b)
     }
 }
 
+static void add_extra_lines(const builder *b, ins_pass *pass)
+{
+    const ins_transform *transform = b->transform;
+    const bool reads_array = pass == transform->passes && !b->shape.places;
+    const bool writes_array = pass == transform->passes + transform->pass_count - 1 && b->shape.out_stride;
+    const int points = pass->count * pass->radix;
+    pass->count *= 1 + b->shape.extra_lines;
+    for (int i = points; i < pass->count * pass->radix; i++) {
+        pass->from[i] =
+            pass->from[i - points] + (reads_array ? 1 : transform->line_points) * b->kernels->lanes;
+        pass->to[i] = pass->to[i - points] + (writes_array ? 1 : transform->line_points) * b->kernels->lanes;
+        if (pass->factors)
+            pass->factors[i] = pass->factors[i - points];
+    }
+}
+
 static bool build(builder *b, ins_complex *tables)
 {
     const bool convolves = b->line.padded > b->line.length;
@@ -184,7 +201,11 @@ static bool build(builder *b, ins_complex *tables)
     if (convolves && (ins_line_fill_tables(&b->line, tables, NULL) != INS_OK || !add_convolution(b, tables)))
         return false;
     connect(b);
-    b->transform->work_points = b->transform->passes[0].count * first_spacing(b);
+    ins_transform *transform = b->transform;
+    transform->line_points = transform->passes[0].count * first_spacing(b);
+    transform->work_points = (1 + b->shape.extra_lines) * transform->line_points;
+    for (int p = 0; p < transform->pass_count; p++)
+        add_extra_lines(b, &transform->passes[p]);
     return true;
 }
 
@@ -192,7 +213,7 @@ ins_status ins_transform_init(ins_transform *transform, const ins_kernels *kerne
                               ins_error *err)
 {
     const int64_t stride = shape.in_stride > shape.out_stride ? shape.in_stride : shape.out_stride;
-    if ((shape.length - 1) * stride * kernels->lanes > UINT32_MAX)
+    if (((shape.length - 1) * stride + shape.extra_lines) * kernels->lanes > UINT32_MAX)
         return ins_fail(err, INS_EINPUT, "the grid is too large for %s; set INSONIFY_SIMD to a narrower set",
                         kernels->name);
     builder b = {transform, kernels, shape, ins_plan_line(shape.length, &costs), NULL};

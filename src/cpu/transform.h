@@ -11,11 +11,12 @@ typedef struct {
     int64_t in_stride,
         out_stride;    /* in points; an out_stride of 0 leaves the result in `work`, out of order */
     const int *places; /* those of such a transform of this length, to start from its result */
+    int extra_lines; /* done in the same run, each a point further in the arrays and line_points in `work` */
 } ins_transform_shape;
 
 /* The first pass reads the input, the last writes the output, and between them the line is in `work`. */
 typedef struct {
-    int work_points;
+    int line_points, work_points;
     int fetch_slots; /* see lookahead.h */
     int pass_count;
     ins_pass passes[2 * INS_MAX_LEVELS + 1];
@@ -28,8 +29,8 @@ ins_status ins_transform_init(ins_transform *transform, const ins_kernels *kerne
                               ins_error *err);
 void ins_transform_free(ins_transform *transform);
 
-/* A multiplier for each element of the input, in the form that ins_transform_run takes. The caller frees
- * it. NULL if there is no memory. */
+/* A multiplier for each element of the input, in the form that ins_transform_run takes for one line. The
+ * caller frees it. NULL if there is no memory. */
 ins_complex *ins_transform_weights(const ins_transform *transform, const ins_complex *multiplier);
 
 /* `weights` may be NULL, and `out` may be `in`. An end that lies in `work` is given as `work`. */

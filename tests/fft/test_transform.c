@@ -70,8 +70,8 @@ int main(void)
         const ins_kernels *kernels = ins_usable_kernels(set);
         for (int i = 0; length_to_test(i); i++) {
             const int length = length_to_test(i);
-            failures += check(kernels, (ins_transform_shape){length, false, i % 2 ? 3 : 1, 1, NULL});
-            failures += check(kernels, (ins_transform_shape){length, true, 1, i % 2 ? 1 : 3, NULL});
+            failures += check(kernels, (ins_transform_shape){length, false, i % 2 ? 3 : 1, 1, NULL, 0});
+            failures += check(kernels, (ins_transform_shape){length, true, 1, i % 2 ? 1 : 3, NULL, 0});
         }
         printf("%s checked\n", kernels->name);
     }

@@ -42,8 +42,8 @@ INS_INLINE void ins_put(ins_point *to, ins_vector re, ins_vector im)
 }
 
 ins_butterflies *INS_IN_SET(ins_butterflies_of)(int radix);
-void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *line);
-void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line);
+void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *values);
+void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *values);
 void INS_IN_SET(ins_add)(float *sum, const float *term, int points);
 bool INS_IN_SET(ins_may_merge)(const ins_plane_stage *stage, ins_index band);
 void INS_IN_SET(ins_update)(const ins_band_update *update);
