@@ -1,5 +1,5 @@
-target_sources(insonify_core PRIVATE backend.c filter.c grid.c kernels.c memory.c planes.c sparse.c team.c
-                                     transform.c)
+target_sources(insonify_core PRIVATE
+    backend.c band.c columns.c expect.c filter.c grid.c kernels.c memory.c planes.c sparse.c team.c transform.c)
 
 # The inner loops are compiled once for each instruction set, and kernels.c picks one at run time.
 function(insonify_simd set name lanes)

@@ -1,0 +1,111 @@
+/* The pass of a plane stage along x: inverse transforms, the physics, and forward transforms of one band. */
+#include "cpu/sheet.h"
+
+#include <string.h>
+
+/* In the scratch sheet; in 2D, which has no pass along y here, in the spectrum itself. */
+static ins_band_spectra band_spectra(const ins_sheet_task *task, int line, const void *spectrum, int band)
+{
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    float *first = grid->flat ? (float *)spectrum : ins_scratch_column(task, line, 0);
+    return (ins_band_spectra){first + band * grid->band_rows * grid->band_rows, grid->sheet_column_floats,
+                              grid->nx, grid->packed};
+}
+
+/* Rows that travel as one line leak into each other by rounding, and those past the grid would keep
+ * noise that a checkpoint does not. */
+static void clear_spare_rows(const ins_cpu_grid *grid, int rows, float *line)
+{
+    for (int row = rows; row < grid->band_rows; row++)
+        for (int x = 0; x < grid->nx; x++)
+            line[x * grid->band_rows + row] = 0;
+}
+
+static void clear_spare_spectra(const ins_cpu_grid *grid, int rows, const ins_band_spectra *spectra)
+{
+    for (int column = 0; column < grid->columns; column++)
+        memset(spectra->first + column * spectra->column_floats + rows * grid->band_rows, 0,
+               (size_t)(grid->band_rows - rows) * grid->band_rows * sizeof(float));
+}
+
+static bool merge_divergence(const ins_sheet_task *task, int band, ins_index number)
+{
+    const ins_plane_stage *stage = task->job->stage;
+    const ins_device *device = task->job->device;
+    if (stage->kind != INS_ROW_DENSITY || task->set->inputs != 3 || device->grid.flat ||
+        stage->input[1].along_x != stage->input[2].along_x || !device->kernels->may_merge(stage, number))
+        return false;
+    const int offset = band * device->grid.band_rows * device->grid.band_rows;
+    for (int column = 0; column < device->grid.columns; column++)
+        device->kernels->add(ins_scratch_column(task, 1, column) + offset,
+                             ins_scratch_column(task, 2, column) + offset, device->grid.band_rows);
+    return true;
+}
+
+static void update_lines(const ins_sheet_task *task, ins_band_update *update)
+{
+    const ins_kernels *kernels = task->job->device->kernels;
+    if (update->stage->kind != INS_ROW_VELOCITY) {
+        kernels->update(update);
+        return;
+    }
+    for (int line = 0; line < task->set->inputs; line++) {
+        update->axis = task->set->first_input + line;
+        update->lines[0] = update->lines[line];
+        kernels->update(update);
+    }
+}
+
+static int rows_of(const ins_sheet_task *task, int band)
+{
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    return (int)ins_max(0, ins_planes_of(grid, task->sheet) * grid->ny - band * grid->band_rows);
+}
+
+static void invert_line(const ins_sheet_task *task, int band, int line, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const int input = task->set->first_input + line;
+    const ins_band_spectra spectra = band_spectra(task, line, task->job->stage->input[input].spectrum, band);
+    float *values = worker->lines[line];
+    device->kernels->gather(&spectra, values);
+    ins_transform_run(&device->x.inverse, task->job->x_weights[input], values, values, worker->work,
+                      &worker->ahead);
+    clear_spare_rows(&device->grid, rows_of(task, band), values);
+}
+
+static void forward_line(const ins_sheet_task *task, int band, int line, const float *values,
+                         ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const void *output = task->job->stage->output[task->set->first_output + line];
+    const ins_band_spectra spectra = band_spectra(task, line, output, band);
+    ins_transform_run(&device->x.forward, NULL, values, worker->lines[line], worker->work, &worker->ahead);
+    device->kernels->scatter(&spectra, worker->lines[line]);
+    if (device->grid.flat && rows_of(task, band) < device->grid.band_rows)
+        clear_spare_spectra(&device->grid, rows_of(task, band), &spectra);
+}
+
+void ins_advance_band(const ins_sheet_task *task, int band, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const ins_plane_stage *stage = task->job->stage;
+    const ins_index number = (ins_index)task->sheet * device->grid.sheet_bands + band;
+    const bool merged = merge_divergence(task, band, number);
+    const int inputs = task->set->inputs - merged, outputs = task->set->outputs;
+    ins_expect_next_band(task, band, &worker->ahead);
+    ins_fetch_during(&worker->ahead, (inputs + outputs) * device->x.forward.fetch_slots);
+
+    for (int line = 0; line < inputs; line++)
+        invert_line(task, band, line, worker);
+    float *const *lines = worker->lines;
+    update_lines(task,
+                 &(ins_band_update){stage, number, task->step, 0, {lines[0], lines[1], lines[2]}, merged});
+    for (int line = 0; line < outputs; line++) {
+        const float *values = lines[line];
+        if (stage->kind == INS_ROW_VELOCITY)
+            values = stage->physics.field[task->set->first_output + line].values +
+                     number * device->grid.nx * device->grid.band_rows;
+        forward_line(task, band, line, values, worker);
+    }
+}

@@ -1,0 +1,85 @@
+/* The passes of a plane stage along y, between a spectrum and the scratch. */
+#include "cpu/sheet.h"
+
+#include <string.h>
+
+/* ---- The packed Nyquist bin ----
+ * Y+ leaves w = dc + i nyquist in lane 0 of column 0. The filter must tell the two apart, so
+ * i nyquist = (w(ky) - conj w(-ky)) / 2 moves to strips of its own until Y-. */
+
+static int64_t nyquist_offset(const ins_cpu_grid *grid, int first_ky)
+{
+    const int strip = first_ky / grid->lanes;
+    return strip / grid->nyquist_strips * grid->column_floats +
+           (grid->ny + strip % grid->nyquist_strips) * grid->band_rows;
+}
+
+static void add_nyquist(const ins_cpu_grid *grid, const float *column, float sign, float *sum)
+{
+    const int lanes = grid->lanes, ny = grid->ny;
+    for (int first = 0; first < ny; first += lanes) {
+        const float *strip = column + nyquist_offset(grid, first);
+        for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
+            sum[2 * lanes * ky] += sign * strip[ky - first];
+            sum[2 * lanes * ky + lanes] += sign * strip[ky - first + lanes];
+        }
+    }
+}
+
+static void extract_nyquist(const ins_cpu_grid *grid, float *column)
+{
+    const int lanes = grid->lanes, ny = grid->ny;
+    for (int first = 0; first < ny; first += lanes) {
+        float *strip = column + nyquist_offset(grid, first);
+        for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
+            const float *w = column + 2 * lanes * ky, *opposite = column + 2 * lanes * (ky ? ny - ky : 0);
+            strip[ky - first] = 0.5f * (w[0] - opposite[0]);
+            strip[ky - first + lanes] = 0.5f * (w[lanes] + opposite[lanes]);
+        }
+    }
+    add_nyquist(grid, column, -1, column);
+}
+
+/* ---- Y- and Y+ ---- */
+
+void ins_invert_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    ins_fetch_during(&worker->ahead, ins_planes_of(grid, task->sheet) * device->y.forward.fetch_slots);
+    const int input = task->set->first_input + line;
+    const float *from = task->job->stage->input[input].spectrum;
+    from += ins_sheet_offset(grid, task->sheet, column);
+    float *to = ins_scratch_column(task, line, column);
+    const float *end = to + grid->sheet_bands * grid->band_rows * grid->band_rows;
+    const bool packed = grid->packed && column == 0;
+    for (int plane = 0; plane < ins_planes_of(grid, task->sheet); plane++) {
+        if (packed) {
+            memcpy(to, from, (size_t)grid->ny * grid->band_rows * sizeof(float));
+            add_nyquist(grid, from, 1, to);
+        }
+        ins_transform_run(&device->y.inverse, task->job->y_weights[input], packed ? to : from, to,
+                          worker->work, &worker->ahead);
+        from += grid->plane_floats;
+        to += grid->ny * grid->band_rows;
+    }
+    if (to < end)
+        memset(to, 0, (size_t)(end - to) * sizeof(float));
+}
+
+void ins_forward_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    ins_fetch_during(&worker->ahead, ins_planes_of(grid, task->sheet) * device->y.forward.fetch_slots);
+    const float *from = ins_scratch_column(task, line, column);
+    float *to = task->job->stage->output[task->set->first_output + line];
+    to += ins_sheet_offset(grid, task->sheet, column);
+    for (int plane = 0; plane < ins_planes_of(grid, task->sheet); plane++) {
+        ins_transform_run(&device->y.forward, NULL, from, to, worker->work, &worker->ahead);
+        if (grid->packed && column == 0)
+            extract_nyquist(grid, to);
+        from += grid->ny * grid->band_rows;
+        to += grid->plane_floats;
+    }
+}
