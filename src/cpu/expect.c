@@ -71,18 +71,15 @@ void ins_expect_next_band(const ins_sheet_task *task, int band, ins_lookahead *a
 
 /* ---- During Y- and Y+ ---- */
 
-/* Share `share` of `shares` of a sheet of a spectrum, which may be NULL. */
-static void expect_sheet(const ins_cpu_grid *grid, const void *spectrum, int sheet, int share, int shares,
+/* Share `share` of `parts` for each column of a sheet of a spectrum, which may be NULL. */
+static void expect_sheet(const ins_cpu_grid *grid, const void *spectrum, int sheet, int share, int parts,
                          ins_lookahead *ahead)
 {
-    if (!spectrum || sheet == grid->sheets)
+    if (!spectrum || sheet == grid->sheets || parts < 1)
         return;
-    const int parts = shares / grid->columns;
     const int64_t floats = ins_planes_of(grid, sheet) * grid->plane_floats / parts;
-    ins_expect(ahead,
-               (const float *)spectrum + ins_sheet_offset(grid, sheet, share / parts) +
-                   share % parts * floats,
-               (size_t)floats * sizeof(float));
+    const float *column = (const float *)spectrum + ins_sheet_offset(grid, sheet, share / parts);
+    ins_expect(ahead, column + share % parts * floats, (size_t)floats * sizeof(float));
 }
 
 static const void *input_of(const ins_sheet_task *task, int line)
@@ -106,10 +103,10 @@ void ins_expect_next_column(const ins_sheet_task *task, int pass, int column, in
     const int inputs = task->set->inputs, busy = inputs ? inputs - !output : 0;
     if (pass < busy) {
         const void *spectrum = pass + 1 < inputs ? input_of(task, pass + 1) : output;
-        expect_sheet(grid, spectrum, task->sheet, column, grid->columns, ahead);
+        expect_sheet(grid, spectrum, task->sheet, column, 1, ahead);
     } else {
         const ins_sheet_task next = following(*task);
         expect_sheet(grid, input_of(&next, 0), next.sheet, (pass - busy) * grid->columns + column,
-                     (inputs + task->set->outputs - busy) * grid->columns, ahead);
+                     inputs + task->set->outputs - busy, ahead);
     }
 }
