@@ -8,7 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Grid points whose work in a stage repays waking a thread and moving their data to it. */
+/* Grid points whose work repays waking a thread and moving their data to it. A point of a 2D grid has half
+ * the work. */
 enum { POINTS_PER_THREAD = 8192 };
 
 /* ---- Scratch ---- */
@@ -117,7 +118,8 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     const ins_cpu_grid *grid = &device->grid;
     device->grid = ins_lay_out_grid(request->points, device->kernels->lanes);
     const int64_t points = (int64_t)grid->nx * grid->ny * grid->nz;
-    device->team.size = (int)ins_max(1, ins_min(request->threads, points / POINTS_PER_THREAD));
+    device->team.size =
+        (int)ins_max(1, ins_min(request->threads, points / POINTS_PER_THREAD / (grid->flat ? 2 : 1)));
     void *workers;
     INS_TRY(ins_cpu_allocate((size_t)device->team.size * sizeof(ins_worker), 0, &workers, err));
     device->team.workers = workers;

@@ -150,9 +150,8 @@ static void update_velocity(const ins_band_update *update, int first, int end)
 /* Keeps the extremes and tones of the values that a plain loop made, and those that sensors will read. */
 static void record(const ins_band_update *update, ins_band_view band, int first, int end)
 {
-    const ins_row_physics physics = {.field_floats = update->stage->physics.field_floats,
-                                     .field = {update->stage->physics.field[update->axis]},
-                                     .tones = update->stage->physics.tones};
+    ins_row_physics physics = update->stage->physics;
+    physics.field[0] = update->stage->physics.field[update->axis];
     const bool velocity = update->stage->kind == INS_ROW_VELOCITY;
     const float *line = velocity ? physics.field[0].values + band.origin * INS_LANES : update->lines[0];
     if (velocity)
