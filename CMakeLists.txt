@@ -34,12 +34,16 @@ target_link_libraries(insonify_core PUBLIC m)
 
 set(folders base os model fft plan sim cpu cuda)
 if(NOT INSONIFY_SOLVER_ONLY)
-    list(APPEND folders io scene run doctor cli)
+    list(APPEND folders io scene arrays run doctor cli)
 endif()
 foreach(folder ${folders})
     add_subdirectory(src/${folder})
 endforeach()
 
+if(NOT INSONIFY_SOLVER_ONLY)
+    add_subdirectory(tools/install)
+    add_subdirectory(python)
+endif()
 add_subdirectory(bench)
 
 if(INSONIFY_TESTS)

@@ -2,13 +2,14 @@
 # make demo    sets up, then simulates a focused beam through bone
 # make test    sets up, then runs the tests
 # make dist    builds a relocatable archive in dist/; `make dist-test` also tries it
+# make wheel   builds a self-contained Python wheel in dist/; `make wheel-test` also tries it
 BUILD ?= build
 VENV ?= .venv
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON = $(VENV)/bin/python
 export INSONIFY_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test dist dist-test clean
+.PHONY: all demo test dist dist-test wheel wheel-test clean
 
 all:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
@@ -34,6 +35,14 @@ dist:
 dist-test: dist
 	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
 	INSONIFY_ARCHIVE=$$(ls -t dist/*.tar.gz | head -n 1) $(PYTHON) -m pytest tests/test_archive.py
+
+wheel:
+	tools/setup.sh tools/packages.txt $(VENV) tools/dist/requirements.txt
+	JOBS=$(JOBS) tools/dist/wheel.sh $(abspath $(PYTHON)) $(abspath $(BUILD))-manylinux dist
+
+wheel-test: wheel
+	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
+	tools/test_wheel.sh $(PYTHON) $$(ls -t dist/*.whl | head -n 1)
 
 clean:
 	rm -rf $(BUILD)

@@ -8,6 +8,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __ELF__
+#pragma GCC visibility push(default)
+#endif
 
 /* Values are never renumbered or reused. */
 typedef enum {
@@ -41,7 +44,8 @@ typedef struct {
 /* The options from index 0 on, and then NULL. */
 const ins_option *ins_option_at(int index);
 
-/* A simulation from an input file to an output file. One thread at a time may use it, ins_job_stop aside. */
+/* A simulation from a file or arrays, to a file or memory. One thread at a time may use it, ins_job_stop
+ * aside. */
 typedef struct ins_job ins_job;
 
 ins_status ins_job_create(ins_job **out, ins_error *err);
@@ -71,6 +75,51 @@ bool ins_job_finished(const ins_job *job);
  * A run past its last step finishes instead. Safe from any thread and from a signal handler. */
 void ins_job_stop(ins_job *job);
 
+typedef enum { INS_FLOAT32 = 1, INS_FLOAT64 = 2 } ins_type;
+
+/* A number (rank 0) or an array without gaps. The first index runs fastest: a field has the shape (Nx, Ny,
+ * Nz), and is the C array [Nz][Ny][Nx]. */
+typedef struct {
+    ins_type type;
+    int rank;
+    const int64_t *shape;
+    const void *data;
+} ins_values;
+
+/* Describes a parameter of a model. Only the library makes these, and it may add members at the end. */
+typedef struct {
+    const char *name;
+    const char *unit;  /* empty for a pure number */
+    const char *shape; /* in words, such as "number or grid" */
+    const char *help;
+} ins_parameter;
+
+/* The parameters from index 0 on, and then NULL. */
+const ins_parameter *ins_parameter_at(int index);
+
+/* Checks and copies the values of a parameter; NULL takes it away. After a failure it is as it was. */
+ins_status ins_job_put(ins_job *job, const char *name, const ins_values *values, ins_error *err);
+
+/* Runs from the start to the end, and keeps the results in memory; the option "output" is not used. The
+ * medium and the kernels stay on the device for the next such run, unless an option is set or a parameter of
+ * the grid, the medium or dt is put. */
+ins_status ins_job_run_in_memory(ins_job *job, ins_error *err);
+
+/* Only the library makes these, and it may add members at the end. */
+typedef struct {
+    const char *name;
+    const char *axes; /* a word for each, such as "sensor t"; a result of that name has its coordinates */
+    ins_values values;
+} ins_result;
+
+/* The results of the last run in memory from index 0 on, or by name, and otherwise NULL. They last until the
+ * job runs again or is destroyed. */
+const ins_result *ins_job_result_at(const ins_job *job, int index);
+const ins_result *ins_job_result(const ins_job *job, const char *name);
+
+#ifdef __ELF__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

@@ -33,4 +33,10 @@ typedef struct {
     ins_box crop; /* what is kept of results on the whole grid; all of it if the size is 0 */
 } ins_header;
 
+static inline ins_box ins_header_crop(const ins_header *header, const ins_model *model)
+{
+    const ins_box all = {.size = {model->axis[0].points, model->axis[1].points, model->axis[2].points}};
+    return header->crop.size[0] ? header->crop : all;
+}
+
 #endif

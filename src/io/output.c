@@ -1,6 +1,7 @@
 #include "io/output.h"
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/numbers.h"
 #include "io/array.h"
 #include "io/output_attributes.h"
@@ -26,6 +27,7 @@ struct ins_output {
     ins_slot *nt, *t_index, *vectors, *mask;
     ins_slot *results[INS_QUANTITIES][INS_STATISTICS]; /* on cuboids, the first of a slot for each */
     void *buffer;
+    char *memory; /* in place of the file */
 };
 
 ins_status ins_output_claim(const char *path, ins_output **out, ins_error *err)
@@ -57,6 +59,7 @@ void ins_output_close(ins_output *output)
     ins_staged_release(&output->plain);
     free(output->layout.slots);
     free(output->buffer);
+    free(output->memory);
     free(output);
 }
 
@@ -105,8 +108,7 @@ ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins
         return ins_staged_status(&output->plain, ENOMEM, err);
     output->model = model;
     output->header = *header;
-    for (int a = 0; a < 3 && header->crop.size[0] == 0; a++)
-        output->header.crop.size[a] = model->axis[a].points;
+    output->header.crop = ins_header_crop(header, model);
     output->steps = model->steps;
     for (int i = 0; i < header->scalar_count; i++) {
         ins_slot *slot = add_slot(output, header->scalars[i].name, header->scalars[i].whole, 1, 1, 1);
@@ -135,13 +137,36 @@ double ins_output_bytes(const ins_output *output)
     return ins_layout_bytes(&output->layout);
 }
 
+ins_status ins_output_in_memory(const ins_model *model, const ins_header *header, ins_output **out,
+                                ins_error *err)
+{
+    ins_output *output = *out = calloc(1, sizeof *output);
+    if (!output || !(output->buffer = malloc(BUFFER_BYTES)) ||
+        ins_output_plan(output, model, header, false, NULL) != INS_OK)
+        return ins_fail(err, INS_ENOMEM, "no memory for the results");
+    INS_TRY(ins_renew((void *)&output->memory, ins_output_bytes(output), 1, "keeping the results", err));
+    ins_slot *slots = output->layout.slots;
+    for (int64_t i = 1; i < output->layout.slot_count; i++)
+        slots[i].offset = slots[i - 1].offset + (uint64_t)ins_slot_bytes(&slots[i - 1]);
+    return INS_OK;
+}
+
+const float *ins_output_values(const ins_output *output, ins_quantity quantity, ins_statistic statistic,
+                               int64_t box)
+{
+    return (const void *)(output->memory + output->results[quantity][statistic][box].offset);
+}
+
 /* Writes `count` values of a slot, from value `first` on. */
 static ins_status write_values(ins_output *output, const ins_slot *slot, int64_t first, const void *values,
                                int64_t count, ins_error *err)
 {
     const size_t item = ins_slot_item(slot);
-    return ins_staged_write(output->current, slot->offset + (uint64_t)first * item, values,
-                            (size_t)count * item, err);
+    const uint64_t offset = slot->offset + (uint64_t)first * item;
+    if (!output->memory)
+        return ins_staged_write(output->current, offset, values, (size_t)count * item, err);
+    memcpy(output->memory + offset, values, (size_t)count * item);
+    return INS_OK;
 }
 
 static ins_status write_scalar(ins_output *output, const ins_slot *slot, double value, ins_error *err)

@@ -11,6 +11,14 @@ typedef struct ins_output ins_output;
 /* Makes sure that `path` can be written. It must outlive the result. */
 ins_status ins_output_claim(const char *path, ins_output **out, ins_error *err);
 
+/* A planned output that is kept in memory. It takes samples and results as a file does, and needs none of a
+ * file's other steps. Whatever the result, ins_output_close must follow. */
+ins_status ins_output_in_memory(const ins_model *model, const ins_header *header, ins_output **out,
+                                ins_error *err);
+/* One of its results, on the given box if the sensors are boxes. */
+const float *ins_output_values(const ins_output *output, ins_quantity quantity, ins_statistic statistic,
+                               int64_t box);
+
 /* Removes what was never published. Accepts NULL. */
 void ins_output_close(ins_output *output);
 

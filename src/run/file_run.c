@@ -8,6 +8,7 @@
 #include "io/staged.h"
 #include "os/clock.h"
 #include "os/host.h"
+#include "os/lock.h"
 #include "os/parallel.h"
 #include "run/origin.h"
 #include "run/report.h"
@@ -90,8 +91,8 @@ static ins_status load(file_run *run, ins_error *err)
     INS_TRY(open_origin(run, err));
     INS_TRY(claim_files(run, err));
     INS_TRY(match_checkpoint(run, false, err));
-    INS_TRY(run->origin.load(run->origin.context, options->copy_sensor_mask, err));
-    const ins_header header = run->origin.header(run->origin.context);
+    INS_TRY(ins_origin_load(&run->origin, options, err));
+    const ins_header header = ins_origin_header(&run->origin, run->options);
     INS_TRY(ins_output_plan(run->output, run->model, &header, options->copy_sensor_mask, err));
     char results[512];
     ins_options_list_results(options, results, sizeof results);
@@ -144,7 +145,10 @@ static ins_status step(file_run *run, ins_error *err)
         .samples = ins_output_write_samples,
         .samples_context = run->output,
     };
-    INS_TRY(ins_leg_run(&leg, run->sim, err));
+    ins_library_lock_give(); /* samples go straight to the file, so other jobs may use HDF5 meanwhile */
+    const ins_status status = ins_leg_run(&leg, run->sim, err);
+    ins_library_lock_take();
+    INS_TRY(status);
     run->history.steps_done = ins_sim_steps_done(run->sim);
     end_phase(run, INS_STEPPING);
     return INS_OK;
@@ -210,7 +214,7 @@ static ins_status fill_kernel_cache(file_run *run, ins_error *err)
 {
     const int sm = (int)run->options->kernels_for;
     INS_TRY(open_origin(run, err));
-    INS_TRY(run->origin.load(run->origin.context, false, err));
+    INS_TRY(ins_origin_load(&run->origin, run->options, err));
     INS_TRY(ins_sim_precompile(run->model, sm, err));
     ins_say(run->log, INS_LOG_INFO, "Cached    the kernels for sm_%d", sm);
     return INS_OK;
@@ -220,8 +224,8 @@ static ins_status export_scene(file_run *run, ins_error *err)
 {
     INS_TRY(check_distinct(run->options, err));
     INS_TRY(open_origin(run, err));
-    INS_TRY(run->origin.load(run->origin.context, false, err));
-    const ins_header header = run->origin.header(run->origin.context);
+    INS_TRY(ins_origin_load(&run->origin, run->options, err));
+    const ins_header header = ins_origin_header(&run->origin, run->options);
     char results[512];
     ins_options_list_results(run->options, results, sizeof results);
     ins_report_model(run->log, run->model, results);
@@ -241,6 +245,7 @@ ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor,
     file_run run = {.options = &own, .monitor = monitor, .log = &monitor->log};
     run.threads = options->threads ? ins_options_placement(options).threads : ins_default_threads();
     run.started = run.phase_started = ins_seconds();
+    ins_library_lock_take();
     const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err)
                               : options->export    ? export_scene(&run, err)
                                                    : run_leg(&run, err);
@@ -249,5 +254,6 @@ ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor,
     ins_output_close(run.output);
     ins_sim_destroy(run.sim);
     ins_origin_close(&run.origin);
+    ins_library_lock_give();
     return status;
 }

@@ -236,10 +236,32 @@ ins_status ins_options_set(ins_options *options, const char *name, const char *v
     return ins_fail(err, INS_EINPUT, "there is no option \"%s\"", name);
 }
 
+/* `given` is the first of the parameters. */
+static ins_status check_in_memory(const ins_options *options, ins_given_id given, ins_error *err)
+{
+    if (given < GIVEN_P0 && ins_options_name_origin(options))
+        return ins_fail(err, INS_EINPUT,
+                        "%s cannot be changed in a model from a file or a scene; p0, the source and the "
+                        "sensors can",
+                        ins_given_name(given));
+    const char *of_files = options->checkpoint_file                     ? "checkpoint_file"
+                           : options->copy_sensor_mask                  ? "copy_sensor_mask"
+                           : options->export                            ? "export"
+                           : options->kernels_for && options->in_memory ? "kernels_for"
+                                                                        : NULL;
+    if (of_files && (given < GIVEN_COUNT || options->in_memory))
+        return ins_fail(err, INS_EINPUT, "--%s cannot be used with %s", of_files,
+                        options->in_memory ? "results in memory" : ins_given_name(given));
+    return INS_OK;
+}
+
 ins_status ins_options_check(const ins_options *options, ins_error *err)
 {
+    const ins_given_id given =
+        options->parameters ? ins_first_given(options->parameters, 0, GIVEN_COUNT) : GIVEN_COUNT;
+    INS_TRY(check_in_memory(options, given, err));
     const int origins = !!options->input + !!options->scene + !!options->scene_text;
-    if (origins == 0)
+    if (origins == 0 && given == GIVEN_COUNT && !options->in_memory)
         return ins_fail(err, INS_EINPUT, "no input file is named; expected -i FILE");
     if (origins > 1)
         return ins_fail(err, INS_EINPUT, "more than one input file or scene is given; expected one");
@@ -247,7 +269,7 @@ ins_status ins_options_check(const ins_options *options, ins_error *err)
         return ins_fail(err, INS_EINPUT, "%s",
                         options->input ? "--export needs a scene"
                                        : "--copy_sensor_mask needs an input file; a scene has no mask");
-    if (!options->output && !options->kernels_for)
+    if (!options->output && !options->kernels_for && !options->in_memory)
         return ins_fail(err, INS_EINPUT, "no output file is named; expected -o FILE");
     const bool limited = options->checkpoint_interval || options->checkpoint_timesteps;
     if (limited && !options->checkpoint_file)

@@ -2,6 +2,7 @@
 #ifndef INS_RUN_OPTIONS_H
 #define INS_RUN_OPTIONS_H
 
+#include "arrays/parameters.h"
 #include "io/fingerprint.h"
 #include "sim/sim.h"
 
@@ -29,7 +30,15 @@ typedef struct {
     double frequency, until_steady;
     bool copy_sensor_mask, export;
     bool record[INS_FAMILIES][INS_STATISTICS];
+    const ins_parameters *parameters; /* the job's; may be NULL */
+    bool in_memory;                   /* whether this run writes no output */
 } ins_options;
+
+/* Whether the model comes from a file or a scene, and not from parameters alone. */
+static inline bool ins_options_name_origin(const ins_options *options)
+{
+    return options->input || options->scene || options->scene_text;
+}
 
 ins_options ins_options_default(void);
 void ins_options_free(ins_options *options);

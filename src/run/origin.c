@@ -2,7 +2,10 @@
 
 #include "io/input.h"
 #include "os/parallel.h"
+#include "run/array_origin.h"
 #include "scene/scene.h"
+
+#include <string.h>
 
 static ins_status load_input(void *input, bool keep_sensors, ins_error *err)
 {
@@ -46,8 +49,13 @@ static ins_status open_input(const ins_options *options, const ins_monitor *moni
     ins_input *input;
     ins_say(&monitor->log, INS_LOG_INFO, "Input     %s", options->input);
     INS_TRY(ins_input_open(&settings, &input, err));
-    *origin = (ins_origin){input,      ins_input_model(input), load_input, input_header, close_input,
-                           hash_input, input_seconds,          NULL};
+    *origin = (ins_origin){input,
+                           ins_input_model(input),
+                           load_input,
+                           input_header,
+                           close_input,
+                           .hash_fields = hash_input,
+                           .field_seconds = input_seconds};
     return INS_OK;
 }
 
@@ -113,13 +121,52 @@ ins_status ins_origin_open(ins_options *options, const ins_monitor *monitor, ins
                            ins_origin *origin, ins_error *err)
 {
     *origin = (ins_origin){0};
-    INS_TRY(options->input ? open_input(options, monitor, fingerprint, origin, err)
-                           : open_scene(options, monitor, fingerprint, origin, err));
+    INS_TRY(options->input                     ? open_input(options, monitor, fingerprint, origin, err)
+            : ins_options_name_origin(options) ? open_scene(options, monitor, fingerprint, origin, err)
+                                               : ins_open_arrays(options, threads_of(options), origin, err));
     return ins_options_apply(options, origin->model, fingerprint, err);
+}
+
+static ins_status overlay(ins_origin *origin, const ins_options *options, ins_error *err)
+{
+    if (!options->parameters)
+        return INS_OK;
+    const ins_header header = ins_origin_header(origin, options);
+    return ins_overlay_apply(&origin->overlay, options->parameters, ins_header_crop(&header, origin->model),
+                             origin->model, err);
+}
+
+ins_status ins_origin_load(ins_origin *origin, const ins_options *options, ins_error *err)
+{
+    if (origin->load)
+        INS_TRY(origin->load(origin->context, options->copy_sensor_mask, err));
+    return overlay(origin, options, err);
+}
+
+ins_status ins_origin_renew(ins_origin *origin, const ins_options *options, ins_error *err)
+{
+    if (origin->retime)
+        INS_TRY(origin->retime(origin->context, err));
+    INS_TRY(ins_options_apply(options, origin->model, NULL, err));
+    return overlay(origin, options, err);
+}
+
+/* Without what it says of sensors that have been replaced. */
+ins_header ins_origin_header(const ins_origin *origin, const ins_options *options)
+{
+    ins_header header = origin->header(origin->context);
+    const bool replaced = options->parameters && options->parameters->given[GIVEN_SENSOR_POINTS].count;
+    int kept = 0;
+    for (int i = 0; i < header.vector_count; i++)
+        if (!replaced || !strstr(header.vectors[i].name, "sensor_"))
+            header.vectors[kept++] = header.vectors[i];
+    header.vector_count = kept;
+    return header;
 }
 
 void ins_origin_close(ins_origin *origin)
 {
+    ins_overlay_free(&origin->overlay);
     if (origin->close)
         origin->close(origin->context);
     *origin = (ins_origin){0};

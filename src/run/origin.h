@@ -1,12 +1,13 @@
-/* Where a job's model comes from: a k-Wave input file or a scene. */
+/* Where a job's model comes from: a k-Wave input file, a scene, or parameters. */
 #ifndef INS_RUN_ORIGIN_H
 #define INS_RUN_ORIGIN_H
 
+#include "arrays/overlay.h"
 #include "io/header.h"
 #include "run/leg.h"
 #include "run/options.h"
 
-/* The functions take `context`. Those from `hash_fields` on may be NULL. */
+/* The functions take `context`. All but `header` and `close` may be NULL. */
 typedef struct {
     void *context;
     ins_model *model;
@@ -19,6 +20,8 @@ typedef struct {
     double (*field_seconds)(void *context); /* the time that reading them has taken */
     /* Draws from a finished simulation what the header's vectors still lack. */
     ins_status (*conclude)(void *context, ins_sim *sim, ins_error *err);
+    ins_status (*retime)(void *context, ins_error *err); /* takes up a new length of the run */
+    ins_overlay overlay;
 } ins_origin;
 
 /* Opens what the options name, which is quick, and applies them to its model. A scene first adds what it
@@ -26,6 +29,11 @@ typedef struct {
  * Whatever the result, ins_origin_close must follow. */
 ins_status ins_origin_open(ins_options *options, const ins_monitor *monitor, ins_fingerprint *fingerprint,
                            ins_origin *origin, ins_error *err);
+/* Completes the model, with any initial pressure, source and sensors among the options' parameters. */
+ins_status ins_origin_load(ins_origin *origin, const ins_options *options, ins_error *err);
+/* Takes up the present values of the parameters that a live simulation can change. */
+ins_status ins_origin_renew(ins_origin *origin, const ins_options *options, ins_error *err);
+ins_header ins_origin_header(const ins_origin *origin, const ins_options *options);
 void ins_origin_close(ins_origin *origin); /* accepts a zeroed one */
 
 #endif

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(plane_wave LANGUAGES C)
+find_package(insonify 0.1 REQUIRED)
+add_executable(plane_wave plane_wave.c)
+target_link_libraries(plane_wave PRIVATE insonify::insonify)

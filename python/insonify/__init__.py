@@ -1,0 +1,24 @@
+"""k-space simulation of ultrasound and acoustics, on NumPy arrays."""
+
+from insonify._errors import DeviceError, Error, FileError, InputError, OutOfMemoryError, UnstableError
+from insonify._library import Option, Parameter, binary_path, options, parameters, version
+from insonify._results import Results
+from insonify._simulation import Progress, Simulation
+
+__version__ = version()
+__all__ = [
+    "DeviceError",
+    "Error",
+    "FileError",
+    "InputError",
+    "Option",
+    "OutOfMemoryError",
+    "Parameter",
+    "Progress",
+    "Results",
+    "Simulation",
+    "UnstableError",
+    "binary_path",
+    "options",
+    "parameters",
+]

@@ -1,0 +1,41 @@
+"""Runs each example as a user would, and checks what it finds."""
+
+import runpy
+import sys
+
+import numpy as np
+import pytest
+
+from tests.solver import ROOT
+
+
+@pytest.fixture
+def example(tmp_path, monkeypatch):
+    def run(name):
+        picture = tmp_path / "picture.png"
+        monkeypatch.setenv("MPLBACKEND", "agg")
+        monkeypatch.setattr(sys, "argv", [name, str(picture)])
+        variables = runpy.run_path(str(ROOT / "examples" / name))
+        assert picture.read_bytes().startswith(b"\x89PNG")
+        return variables
+
+    return run
+
+
+def test_correction_restores_the_focus(example):
+    found = example("steer_through_skull.py")
+    geometric, corrected = (beam["p_amp_all"] for beam in found["beams"].values())
+    x, y = found["target"]
+    assert corrected[x, y] > 1.3 * geometric[x, y]
+    assert abs(corrected[x].argmax() - y) <= 1
+
+
+def test_time_reversal_recovers_the_initial_pressure(example):
+    found = example("time_reversal.py")
+    assert np.linalg.norm(found["recovered"] - found["p0"]) < 0.1 * np.linalg.norm(found["p0"])
+
+
+def test_b_mode_shows_the_wire_and_the_cyst(example):
+    found = example("b_mode.py")
+    assert np.abs(np.subtract(found["brightest"], (80, 120))).max() <= 1
+    assert found["contrast"] < 0.4
