@@ -121,10 +121,14 @@ static void add_derivative(const estimator *e, const float *field, int axis, boo
     for (int m = -TAPS; m < TAPS; m++) {
         const int offset = m + onto_staggered, x = axis == 0 ? wrapped(offset, nx) : 0;
         int y = (int)(row % ny) + (axis == 1 ? offset : 0);
-        if (e->model->axisymmetric)
+        float tap = e->taps[axis][m < 0 ? -1 - m : m];
+        if (axis == 1 && e->model->axisymmetric) {
+            if (!onto_staggered) /* the term u / r, moved by half a point */
+                tap *= fabsf(2 - (float)(row % ny) / ((float)y + 0.5F));
             y = (int)ins_min(y < 0 ? -y - !onto_staggered : y, ny - 1);
+        }
         const int64_t z = ins_max(0, ins_min(row / ny + (axis == 2 ? offset : 0), e->planes - 1));
-        const float *values = field + (z * ny + wrapped(y, ny)) * nx, tap = e->taps[axis][m < 0 ? -1 - m : m];
+        const float *values = field + (z * ny + wrapped(y, ny)) * nx;
         add_scaled(sum, values + x, tap, nx - x);
         add_scaled(sum + nx - x, values, tap, x);
     }

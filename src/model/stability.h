@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 typedef struct {
-    double dt;    /* errs on the short side, by up to a fifth in the media tried; infinite if every step is
+    double dt;    /* errs on the short side, by up to a third in the media tried; infinite if every step is
                      stable */
     int point[3]; /* where a longer step would first diverge */
 } ins_stability;

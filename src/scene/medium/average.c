@@ -7,10 +7,12 @@
 
 /* A fine index counts half spacings. Grid point i takes the samples from 2 i - REACH on, TAPS of them. */
 enum { REACH = 8, TAPS = 2 * REACH + 2, LANES = 8, RUN = 16, KEPT_FLOATS = 1 << 28 };
+enum { SURROUNDINGS = INS_AVERAGED_FIELDS }; /* the plain mean of compressibility under all the taps */
 #define KAISER_BETA 4.0
+#define MOST_CONTRAST 25 /* bone in water is 6.4 */
 
 typedef struct {
-    float lane[LANES]; /* the averaged fields */
+    float lane[LANES]; /* the averaged fields, and SURROUNDINGS */
 } cell;
 
 /* One fine plane, at the grid's points in x and y. */
@@ -62,9 +64,11 @@ static void make_taps(cell taps[TAPS], int axis)
     double total = 0;
     for (int fine = -REACH; fine <= REACH; fine++)
         total += tap(fine);
-    for (int t = 0; t < TAPS; t++)
-        for (int lane = 0; lane < LANES; lane++)
+    for (int t = 0; t < TAPS; t++) {
+        for (int lane = 0; lane < INS_AVERAGED_FIELDS; lane++)
             taps[t].lane[lane] = (float)(tap(t - REACH - (lane == INS_STAGGERED_DENSITY + axis)) / total);
+        taps[t].lane[SURROUNDINGS] = 1.0F / TAPS;
+    }
 }
 
 static int sampled_index(const ins_average *average, int axis, int fine)
@@ -82,7 +86,8 @@ static double fine_position(const ins_average *average, int axis, int fine)
 static cell cell_of(ins_mix mix)
 {
     const float density = mix.part[INS_MIX_DENSITY];
-    return (cell){{mix.part[0], mix.part[1], mix.part[2], mix.part[3], density, density, density}};
+    return (cell){
+        {mix.part[0], mix.part[1], mix.part[2], mix.part[3], density, density, density, mix.part[0]}};
 }
 
 /* Sums differences from the middle, so that a uniform region stays exactly uniform. */
@@ -126,14 +131,17 @@ static void filter_along_x(const ins_average *average, const ins_mix *samples, c
         for (; seen < 2 * x - REACH + TAPS - 1; seen++)
             alike = same_bytes(&samples[seen], &samples[seen + 1], sizeof *samples) ? alike + 1 : 0;
         ins_mix sum = window[REACH];
-        float staggered = sum.part[INS_MIX_DENSITY];
+        float staggered = sum.part[INS_MIX_DENSITY], surroundings = 0;
         for (int t = 0; alike < TAPS - 1 && t < TAPS; t++) {
             ins_mix_blend(&sum, window[REACH], window[t], average->taps[0][t].lane[0]);
             staggered += average->taps[0][t].lane[INS_STAGGERED_DENSITY] *
                          (window[t].part[INS_MIX_DENSITY] - window[REACH].part[INS_MIX_DENSITY]);
+            surroundings +=
+                window[t].part[INS_MIX_COMPRESSIBILITY] - window[REACH].part[INS_MIX_COMPRESSIBILITY];
         }
         to[x] = cell_of(sum);
         to[x].lane[INS_STAGGERED_DENSITY] = staggered;
+        to[x].lane[SURROUNDINGS] = window[REACH].part[INS_MIX_COMPRESSIBILITY] + surroundings / TAPS;
     }
 }
 
@@ -206,24 +214,25 @@ static void prepare_sheet(ins_average *average, int fine_z)
     ins_parallel_for(average->threads, average->domain.points[1], filter_along_y, average);
 }
 
-/* A band-limited step overshoots by a few per cent of its height. That is right for bone, but next to air it
- * is many times the value itself. Ripples are capped and, where they are far too large, left out. */
-static float limit_ripple(float filtered, float sampled)
+static float clamp(float value, float least, float most)
 {
-    const float ripple = (filtered - sampled) / sampled;
-    if (ripple > -0.6F && ripple < 1)
-        return filtered;
-    const float fade = fminf(1, fmaxf(0, 2 - fabsf(ripple) / 1.5F));
-    return sampled * (1 + fade * (ripple < 0 ? -0.6F : 1));
+    return value < least ? least : value > most ? most : value;
 }
 
+/* A band-limited step overshoots by a few per cent of its height. That is right for bone, but next to air it
+ * is many times the value itself, and the sample takes its place. Elsewhere, the caps keep values positive.
+ */
 static cell limit(cell filtered, cell sampled)
 {
-    for (int lane = 0; lane < INS_AVERAGED_FIELDS; lane++)
+    if (filtered.lane[SURROUNDINGS] > MOST_CONTRAST * sampled.lane[INS_MIX_COMPRESSIBILITY])
+        return sampled;
+    for (int lane = 0; lane < INS_AVERAGED_FIELDS; lane++) {
+        const float own = sampled.lane[lane], least = lane == INS_MIX_COMPRESSIBILITY ? 0.4F : 0.75F;
         if (lane == INS_MIX_LOSS)
-            filtered.lane[lane] = filtered.lane[lane] > 0 ? filtered.lane[lane] : 0;
+            filtered.lane[lane] = clamp(filtered.lane[lane], 0, INFINITY);
         else if (lane != INS_MIX_B_ON_A)
-            filtered.lane[lane] = limit_ripple(filtered.lane[lane], sampled.lane[lane]);
+            filtered.lane[lane] = clamp(filtered.lane[lane], least * own, 2 * own);
+    }
     return filtered;
 }
 
@@ -269,6 +278,7 @@ static void finish_rows(void *context, int64_t first, int64_t end, int thread)
         filter_rows(average->taps[2], from, nx, row);
         for (int x = 0; average->medium && x < nx; x++) {
             cell sampled = on[start + x];
+            sampled.lane[SURROUNDINGS] = sampled.lane[INS_MIX_COMPRESSIBILITY];
             sampled.lane[INS_STAGGERED_DENSITY + 2] = above[start + x].lane[INS_MIX_DENSITY];
             if (!same_bytes(&row[x], &sampled, sizeof sampled))
                 row[x] = limit(row[x], sampled);

@@ -28,7 +28,7 @@ static void tune_points(void *context, int64_t first, int64_t end, int thread)
     const reader *read = context;
     const ins_model *model = read->media->model;
     const ins_tuning tuning = {read->media->materials.frequency, model->medium.alpha_power,
-                               read->media->single_frequency ? model->dt : 0, model->c_ref};
+                               read->media->materials.drive_frequency > 0 ? model->dt : 0, model->c_ref};
     const int64_t points = ins_plane_points(model);
     ins_mix mix = {0};
     ins_tuned tuned = {0};

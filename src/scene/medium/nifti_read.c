@@ -18,6 +18,14 @@ static bool read_bytes(gzFile file, void *bytes, size_t count)
     return gzfread(bytes, count, 1, file) == 1;
 }
 
+/* The library's tests want the machine's own byte order. */
+static bool looks_good(header head, int version)
+{
+    if (head.one.sizeof_hdr != (int)(version == 1 ? sizeof head.one : sizeof head.two))
+        swap_nifti_header(&head, version);
+    return version == 1 ? nifti_hdr1_looks_good(&head.one) : nifti_hdr2_looks_good(&head.two);
+}
+
 /* NULL unless the file starts with the valid header of a single-file image. */
 static nifti_image *read_header(gzFile file)
 {
@@ -26,11 +34,11 @@ static nifti_image *read_header(gzFile file)
     if (!read_bytes(file, &head, sizeof head.one))
         return NULL;
     if (!memcmp(head.one.magic, "n+1", 4))
-        return nifti_hdr1_looks_good(&head.one) ? nifti_convert_n1hdr2nim(head.one, NULL) : NULL;
+        return looks_good(head, 1) ? nifti_convert_n1hdr2nim(head.one, NULL) : NULL;
     if (memcmp(head.two.magic, "n+2", 4) != 0 ||
         !read_bytes(file, (char *)&head + sizeof head.one, sizeof head.two - sizeof head.one))
         return NULL;
-    return nifti_hdr2_looks_good(&head.two) ? nifti_convert_n2hdr2nim(head.two, NULL) : NULL;
+    return looks_good(head, 2) ? nifti_convert_n2hdr2nim(head.two, NULL) : NULL;
 }
 
 static ins_status read_frame(const nifti_image *image, ins_voxel_frame *frame, ins_error *err)

@@ -9,7 +9,7 @@ enum { SLICES = 32 };
 typedef struct {
     bool cut;
     double normal[3];
-    float hidden[SLICES];
+    double hidden[SLICES];
 } cut_sample;
 
 static double dot(const double a[3], const double b[3])
@@ -71,7 +71,7 @@ static relation relate(const ins_region *region, const double position[3], doubl
 }
 
 /* Hides more of the sample behind a region, and gives the share that the region takes. */
-static float cover(cut_sample *sample, const ins_region *region, const double position[3], double reach)
+static double cover(cut_sample *sample, const ins_region *region, const double position[3], double reach)
 {
     double low = 0, high = 1, opacity = 1;
     for (int s = 0; s < region->surface_count; s++) {
@@ -89,10 +89,10 @@ static float cover(cut_sample *sample, const ins_region *region, const double po
         else
             low = fmax(low, 1 - inside);
     }
-    float share = 0;
+    double share = 0;
     for (int slice = (int)(low * SLICES); slice < high * SLICES && low < high; slice++) {
         const double overlap = fmin(high * SLICES, slice + 1) - fmax(low * SLICES, slice);
-        const float taken = (float)(opacity * fmin(overlap, 1 - sample->hidden[slice]));
+        const double taken = opacity * fmin(overlap, 1 - sample->hidden[slice]);
         sample->hidden[slice] += taken;
         share += taken / SLICES;
     }
@@ -110,15 +110,21 @@ static ins_mix blend(const ins_painting *painting, int top, int bottom, ins_mix 
                      const double position[3], double reach)
 {
     cut_sample sample = {0};
-    ins_mix sum = base;
+    double sum[INS_MIX_PARTS] = {0}, rest = 1; /* in float32, hidden air would outweigh a solid */
     for (int i = top; i >= bottom; i--) {
         const ins_region *region = &painting->regions[i];
         double clear;
-        if (relate(region, position, reach, &clear) == ACROSS)
-            ins_mix_blend(&sum, base, mix_in(region, position, reach, &clear),
-                          cover(&sample, region, position, reach));
+        if (relate(region, position, reach, &clear) != ACROSS)
+            continue;
+        const ins_mix mix = mix_in(region, position, reach, &clear);
+        const double share = cover(&sample, region, position, reach);
+        for (int part = 0; part < INS_MIX_PARTS; part++)
+            sum[part] += share * mix.part[part];
+        rest -= share;
     }
-    return sum;
+    for (int part = 0; part < INS_MIX_PARTS; part++)
+        base.part[part] = (float)(sum[part] + rest * base.part[part]);
+    return base;
 }
 
 static ins_mix sample_at(const ins_painting *painting, const double position[3], double reach, double *clear)

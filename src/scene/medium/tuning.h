@@ -5,7 +5,7 @@
 typedef struct {
     double frequency;
     double exponent;  /* of the power law; 2 is Stokes loss */
-    double dt, c_ref; /* with Stokes loss, a dt above 0 also cancels the error of the time step */
+    double dt, c_ref; /* a dt above 0 also cancels the error of the time step */
 } ins_tuning;
 
 typedef struct {

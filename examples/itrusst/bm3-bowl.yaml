@@ -1,0 +1,19 @@
+# ITRUSST benchmark 3, bowl: a flat plate of bone in water.
+version: 1
+domain:
+  axisymmetric: true
+  x: [0, 120 mm]
+  y: [0, 35 mm]
+  spacing: 0.5 mm
+medium:
+  background: water
+  regions:
+    - {type: layer, from: 30 mm, to: 36.5 mm, material: cortical_bone}
+drive:
+  frequency: 500 kHz
+transducers:
+  - type: bowl
+    position: [0, 0]
+    radius_of_curvature: 64 mm
+    diameter: 64 mm
+    pressure: 60 kPa

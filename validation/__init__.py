@@ -1,0 +1,1 @@
+"""Checks of the solver against independent solutions."""
