@@ -18,8 +18,8 @@ void *ins_map_pages(size_t bytes)
         munmap(block, before);
     munmap(block + before + whole, HUGE_PAGE - before);
 #ifdef MADV_HUGEPAGE
-    /* A last huge page that would be mostly empty is not worth its memory. */
-    madvise(block + before, (bytes + HUGE_PAGE / 2) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    /* A last huge page that would be partly empty is not worth its memory. */
+    madvise(block + before, (bytes + HUGE_PAGE / 8) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     return block + before;
 }
