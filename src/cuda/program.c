@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GRAPH_STEPS = 16, KEPT_PROGRAMS = 4, WORKSPACE_BYTES = 256 << 20 };
+enum { KEPT_PROGRAMS = 4, WORKSPACE_BYTES = 256 << 20 };
 
 typedef struct {
     ins_stage stage;
@@ -17,7 +17,7 @@ typedef struct {
 
 struct ins_program {
     ins_program *next;
-    cu_graph_exec graph;      /* of GRAPH_STEPS steps, once that many are run together */
+    cu_graph_exec graph;      /* of graph_steps() steps, once that many are run together */
     bound_stage clock_setter; /* any sparse stage: that kernel also sets the clock */
     int count;
     bound_stage stages[];
@@ -188,13 +188,19 @@ static ins_status launch_steps(ins_device *device, const ins_program *program, i
     return INS_OK;
 }
 
+/* Enough that the gaps between graphs do not count. */
+static int graph_steps(const ins_device *device)
+{
+    return device->geometry.small ? 64 : 16;
+}
+
 static ins_status capture_graph(ins_device *device, ins_program *program, ins_error *err)
 {
     const ins_cuda_driver *cu = device->gpu.cu;
     cu_graph graph = NULL;
     INS_CUDA(device, "recording a graph", begin_capture, device->stream, CU_CAPTURE_THREAD_LOCAL);
     ins_status status = launch_steps(device, program, (ins_launch_arguments){.origin = device->clock.memory},
-                                     GRAPH_STEPS, err);
+                                     graph_steps(device), err);
     cu_result result = cu->end_capture(device->stream, &graph);
     if (status == INS_OK && !result)
         result = cu->instantiate_graph(&program->graph, graph, 0);
@@ -271,7 +277,8 @@ ins_status ins_cuda_run(ins_device *device, const ins_stage *stages, int count, 
 {
     INS_TRY(find_program(device, stages, count, err));
     ins_clock clock = {first_step, 0};
-    for (; clock.row + GRAPH_STEPS <= steps; clock.step += GRAPH_STEPS, clock.row += GRAPH_STEPS)
+    for (const int stride = graph_steps(device); clock.row + stride <= steps;
+         clock.step += stride, clock.row += stride)
         INS_TRY(replay_graph(device, device->programs, clock, err));
     return launch_steps(device, device->programs, (ins_launch_arguments){.clock = clock}, steps - clock.row,
                         err);

@@ -36,13 +36,14 @@ static ins_status allocate_run(ins_plan *plan, ins_error *err)
     return ins_arena_settle(arena, err);
 }
 
-/* Tells the back end of every stage to come, so that it can compile in the background. */
+/* Tells the back end of every stage to come, so that it can compile in the background. That includes
+ * stages past the last step, so that the same kernels serve any number of steps. */
 static ins_status announce_stages(const ins_plan *plan, ins_error *err)
 {
     if (!plan->site.backend->prepare)
         return INS_OK;
     ins_schedule schedule;
-    for (int64_t step = 0; step < plan->model->steps; step = ins_schedule_change(plan, step)) {
+    for (int64_t step = 0; step < INT64_MAX; step = ins_schedule_change(plan, step)) {
         ins_schedule_step(plan, step, false, &schedule);
         INS_TRY(plan->site.backend->prepare(plan->site.device, schedule.stage, schedule.count, err));
     }

@@ -2,6 +2,8 @@
 #include "cuda/kernels/support.cuh"
 #include "physics/sparse.h"
 
+constexpr unsigned few_blocks = 64;
+
 INS_POINTWISE void find_peak(const ins_peak_stage &stage, ins_index first, ins_index stride)
 {
     unsigned peak = 0;
@@ -19,6 +21,8 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS) INS_KERNEL(INS_ARGUMEN
     const ins_index first = (ins_index)blockIdx.x * INS_THREADS + threadIdx.x;
     const ins_index stride = (ins_index)gridDim.x * INS_THREADS;
     await_previous_kernel();
+    if (gridDim.x <= few_blocks)
+        admit_next_kernel();
     const ins_clock clock = clock_of(args.launch);
     const ins_stage &stage = args.stage;
     if (args.clock) {

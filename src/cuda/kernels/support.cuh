@@ -133,6 +133,14 @@ INS_POINTWISE void await_previous_kernel()
 #endif
 }
 
+// For a kernel of a few blocks: the next one's may take their places already.
+INS_POINTWISE void admit_next_kernel()
+{
+#if __CUDA_ARCH__ >= 900 && !INS_PLAIN
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 INS_POINTWISE ins_clock clock_of(const ins_launch_arguments &launch)
 {
     ins_clock clock = launch.clock;
