@@ -83,7 +83,9 @@ ins_status ins_csv_next(ins_csv *csv, ins_error *err)
 {
     for (csv->count = 0; csv->count == 0 && *csv->rest;) {
         char *line = cut_line(csv);
-        for (int column = 0; line && (column > 0 || *line != '#'); column++) {
+        if (!csv->keeps_comments && strncmp(line, "# ", 2) == 0)
+            continue;
+        for (int column = 0; line; column++) {
             if (column == INS_MAX_CSV_COLUMNS)
                 return ins_fail(err, INS_EINPUT, "%s:%d: more than %d columns, which is the limit", csv->path,
                                 csv->line, INS_MAX_CSV_COLUMNS);

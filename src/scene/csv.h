@@ -12,6 +12,7 @@ typedef struct {
     uint64_t hash;
     char *rest, separator;
     int64_t most_rows;
+    bool keeps_comments; /* rows that start with "# " */
     /* The row at hand. Its cells have no quotes or padding, and the last is not empty. */
     int line, count;
     char **cells;
@@ -23,7 +24,7 @@ ins_status ins_read_text(ins_pool *pool, const char *path, size_t limit, char **
 
 ins_status ins_csv_open(ins_pool *pool, const char *path, ins_csv *csv, ins_error *err);
 
-/* Goes to the next row that is neither empty nor a # comment. At the end `count` is 0. */
+/* Goes to the next row that is neither empty nor a comment. At the end `count` is 0. */
 ins_status ins_csv_next(ins_csv *csv, ins_error *err);
 
 /* A cell of the row at hand. `name` is the column's, or NULL. */

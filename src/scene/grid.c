@@ -54,7 +54,7 @@ ins_status ins_scene_check_inside(const ins_scene *scene, const ins_node *node, 
 {
     for (int e = 0; e < count; e++) {
         const ins_extent extent = ins_element_extent(&elements[e], ins_setting_of(&scene->domain));
-        for (int a = 0; a < scene->domain.dimensions; a++) {
+        for (int a = 0; a < INS_COUNT(axis_names); a++) { /* in 2D, z is 0 throughout */
             const double *range = scene->request.range[a], slack = 1e-6 * (range[1] - range[0]);
             const bool low_fits = extent.low[a] >= range[0] - slack;
             if (low_fits && extent.high[a] <= range[1] + slack)

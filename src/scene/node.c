@@ -1,5 +1,6 @@
 #include "scene/node.h"
 
+#include "base/numbers.h"
 #include "scene/units.h"
 
 #include <stdarg.h>
@@ -123,6 +124,33 @@ static ins_status keep_text(reader *in, const yaml_char_t *text, const char **ke
     return INS_OK;
 }
 
+/* YAML's "<<: *other" lends a map the keys that it lacks. */
+static ins_status merge_keys(ins_node *map, ins_error *err)
+{
+    ins_node **link = &map->first;
+    while (*link && strcmp((*link)->key, "<<") != 0)
+        link = &(*link)->next;
+    const ins_node *lender = *link;
+    if (!lender)
+        return INS_OK;
+    if (lender->kind != INS_MAP || ins_max(lender->count, map->count) > INS_MAX_MERGED_KEYS)
+        return ins_node_fail(lender, err, "cannot be merged; expected one map, and at most %d keys in each",
+                             INS_MAX_MERGED_KEYS);
+    *link = lender->next;
+    map->count--;
+    for (ins_node *item = lender->first, *next; item; item = next) {
+        next = item->next;
+        if (ins_node_find(map, item->key))
+            continue;
+        item->parent = map;
+        item->next = *link;
+        *link = item;
+        link = &item->next;
+        map->count++;
+    }
+    return INS_OK;
+}
+
 static ins_status read_node(reader *in, ins_node *node, int depth, ins_error *err);
 
 static ins_status read_items(reader *in, ins_node *node, int depth, ins_error *err)
@@ -130,7 +158,7 @@ static ins_status read_items(reader *in, ins_node *node, int depth, ins_error *e
     for (ins_node **end = &node->first;; end = &(*end)->next, node->count++) {
         INS_TRY(advance(in, err));
         if (in->event.type == YAML_SEQUENCE_END_EVENT || in->event.type == YAML_MAPPING_END_EVENT)
-            return INS_OK;
+            return node->kind == INS_MAP ? merge_keys(node, err) : INS_OK;
         INS_TRY(add_node(in, node, depth + 1, end, err));
         if (node->kind == INS_MAP) {
             if (in->event.type != YAML_SCALAR_EVENT)
@@ -158,6 +186,10 @@ static ins_status read_node(reader *in, ins_node *node, int depth, ins_error *er
             &anchor, err));
         INS_TRY(read_items(in, node, depth, err));
     }
+    if (anchor && node->key && strcmp(node->key, "<<") == 0)
+        return refuse(in, err,
+                      "the anchor &%.60s is on a merged map; expected it elsewhere, and an alias here",
+                      anchor);
     if (anchor && in->anchor_count == INS_MAX_SCENE_ANCHORS)
         return refuse(in, err, "more than %d anchors, which is the limit", INS_MAX_SCENE_ANCHORS);
     if (anchor)

@@ -8,7 +8,8 @@ enum {
     INS_MAX_SCENE_BYTES = 4 << 20,
     INS_MAX_SCENE_DEPTH = 32,
     INS_MAX_SCENE_NODES = 1 << 18, /* with aliases expanded */
-    INS_MAX_SCENE_ANCHORS = 1024
+    INS_MAX_SCENE_ANCHORS = 1024,
+    INS_MAX_MERGED_KEYS = 256
 };
 
 typedef struct {

@@ -31,7 +31,7 @@ static const ins_key keys[] = {KEY(version, INS_KEY_WHOLE, .flags = INS_REQUIRED
 
 static ins_status parse(ins_scene *scene, ins_error *err)
 {
-    const char *path = scene->settings.text ? NULL : scene->settings.path;
+    const char *path = scene->settings.path;
     scene->document = (ins_document){.name = path ? path : "scene", .folder = "", .pool = &scene->pool};
     scene->model.origin = scene->document.name;
     scene->text = scene->settings.text;
@@ -199,7 +199,7 @@ ins_header ins_scene_header(const ins_scene *scene)
     ins_header header = ins_header_of_model(&scene->model, scene->description, &scene->domain.inner);
     header.notes[header.note_count++] = (ins_note){"scene", scene->text};
     header.notes[header.note_count++] = (ins_note){"materials", scene->material_names};
-    for (int a = 0; a < scene->domain.dimensions; a++) {
+    for (int a = 0; a < INS_COUNT(axes); a++) {
         add_vector(&header, axes[a], scene->domain.inner.size[a], scene->coordinates[a]);
         add_vector(&header, sensors[a], scene->model.recording.sensors.count, scene->sensor_positions[a]);
     }

@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "scene/parts.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static ins_status move_from_world(const ins_scene *scene, ins_transducer *transducer, ins_error *err)
@@ -71,6 +72,38 @@ ins_status ins_scene_read_transducers(ins_scene *scene, const ins_node *list, in
     return INS_OK;
 }
 
+/* A continuous drive needs only two signals, however many elements there are: the first element's, and that a
+ * quarter of a period sooner. These replace the first two elements, and the weights take up the rest. */
+static ins_status merge_tones(const ins_scene *scene, ins_element *elements, ins_weights *weights,
+                              ins_error *err)
+{
+    const int64_t points = ins_plane_points(&scene->model) * scene->domain.points[2];
+    float(*sums)[2] = calloc((size_t)points, sizeof *sums); /* few of its pages are ever written to */
+    if (!sums)
+        return ins_fail(err, INS_ENOMEM, "too little memory for the weights of the sources");
+    const double omega = 2 * INS_PI * scene->drive.frequency;
+    for (int64_t entry = 0; entry < weights->count;) {
+        const int64_t row = weights->row[entry];
+        const ins_element *element = &elements[row];
+        const double lead = element->phase - elements->phase - omega * (element->delay - elements->delay);
+        const double parts[2] = {element->amplitude * cos(lead), element->amplitude * sin(lead)};
+        for (; entry < weights->count && weights->row[entry] == row; entry++)
+            for (int part = 0; part < 2; part++)
+                sums[weights->point[entry]][part] += (float)(parts[part] * weights->weight[entry]);
+    }
+    ins_weights_free(weights);
+    ins_status status = INS_OK;
+    for (int64_t point = 0; point < points; point++)
+        for (int part = 0; part < 2 && status == INS_OK; part++)
+            if (sums[point][part] != 0)
+                status = ins_weights_add(weights, part, point, sums[point][part], err);
+    free(sums);
+    elements[0].amplitude = 1;
+    elements[1] = elements[0];
+    elements[1].phase += INS_PI / 2;
+    return status;
+}
+
 /* A sheet that radiates p each way adds mass at 2 p / c for each unit of area, shared by the split densities.
  */
 ins_status ins_scene_radiate(const ins_scene *scene, const ins_element *elements, int count, int64_t steps,
@@ -88,11 +121,15 @@ ins_status ins_scene_radiate(const ins_scene *scene, const ins_element *elements
             2 * dt / (scene->domain.dimensions * ins_media_at(scene->media, extent.on).speed);
         latest = fmax(latest, elements[e].delay);
     }
+    INS_TRY(ins_spread(&scene->domain, elements, count, INS_RADIATING, 0, weights, err));
+    if (scene->drive.kind == INS_CONTINUOUS && count > 2) {
+        INS_TRY(merge_tones(scene, scaled, weights, err));
+        count = 2;
+    }
     if (scene->drive.kind != INS_CONTINUOUS)
         steps = (int64_t)fmin((double)steps, ceil((latest + ins_waveform_length(&scene->drive)) / dt) + 1);
     INS_TAKE(pool, signals, steps * count, err);
     ins_waveform_signals(&scene->drive, scaled, count, dt, steps, signals);
-    INS_TRY(ins_spread(&scene->domain, elements, count, INS_RADIATING, 0, weights, err));
     *source = (ins_source){.target = INS_P,
                            .mode = INS_ADD_CORRECTED,
                            .steps = steps,

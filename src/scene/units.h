@@ -19,7 +19,7 @@ typedef enum {
 } ins_measure;
 
 /* The size of a unit such as "mm" in the SI unit; 0 if it does not measure this. */
-double ins_unit_size(const char *unit, ins_measure measure);
+double ins_unit_size(const char *name, ins_measure measure);
 
 /* Reads a finite number and its unit, in any locale. A bare number is multiplied by `bare_size`. The message
  * reads on from the item's name: `is "3 kg"; expected ...`. */
