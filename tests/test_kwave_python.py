@@ -137,3 +137,24 @@ def test_time_reversal_recovers_the_initial_pressure(legacy):
     sensor.recorded_pressure = recorded["p"].T
     image = TimeReversal(kgrid, medium, sensor, compensation_factor=1)(kspaceFirstOrder2D, *legacy())
     assert_close(image, p0, tolerance=0.05)
+
+
+@pytest.mark.filterwarnings("ignore:medium.alpha_power")
+def test_our_flags_come_from_the_environment(legacy, monkeypatch):
+    """A plane wave decays by an exponent of 1.01, where the dispersion term would wreck it."""
+    shape, frequency, steps = (128, 4), 1.5e6, 1200
+    kgrid, source = grid(shape, steps), kSource()
+    cycles = frequency * kgrid.dt * np.arange(steps)
+    source.p_mask = np.indices(shape)[0] == 24
+    source.p = 1e5 * (np.sin(2 * np.pi * cycles) * np.minimum(cycles / 5, 1))[None]
+    medium = kWaveMedium(1500, density=1000, alpha_coeff=2.0, alpha_power=1.01)
+    flags = f"--alpha_mode no_dispersion --p_amp_all --frequency {frequency} -s 1000"
+    monkeypatch.setenv("INSONIFY_FLAGS", flags)
+    sensor = kSensor(source.p_mask.copy(), record=["p_max"])
+    found = kspaceFirstOrder2D(
+        kgrid, source, sensor, medium, *legacy(pml_size=[20, 1], pml_alpha=[2, 0], pml_inside=True)
+    )
+    x = np.arange(40, 100)
+    amplitude = np.squeeze(found["p_amp_all"])[0, x]
+    decay = 10 ** (-2.0 * 1.5**1.01 * (x - 24) * DX * 100 / 20)
+    np.testing.assert_allclose(amplitude, 1e5 * decay, rtol=0.01)

@@ -86,6 +86,7 @@ INS_POINTWISE void ins_sample_point(const ins_sample_stage *stage, ins_index sen
 
 INS_POINTWISE void ins_flux_point(const ins_flux_stage *stage, ins_index point, ins_clock clock)
 {
+    const float *weights = stage->sums.count ? ins_weights_at(&stage->sums, clock.step) : 0;
     float *earlier = stage->earlier + point;
     const float p = stage->pressure[point], p1 = earlier[0], p2 = earlier[stage->count];
     earlier[0] = p;
@@ -93,8 +94,7 @@ INS_POINTWISE void ins_flux_point(const ins_flux_stage *stage, ins_index point, 
     for (int axis = 0; axis < stage->axes; axis++) {
         const float u = stage->velocity[axis][point], u1 = earlier[(2 + axis) * stage->count];
         earlier[(2 + axis) * stage->count] = u;
-        if (stage->sums.count) {
-            const float *weights = ins_weights_at(&stage->sums, clock.step);
+        if (weights) {
             const float flux = stage->inner * u * (p + p1) + stage->outer * (u * p2 + u1 * p);
             float *sum = stage->sums.values + axis * stage->count + point;
             *sum = weights[0] * *sum + weights[1] * flux;
