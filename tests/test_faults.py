@@ -1,10 +1,12 @@
 """Kills, full disks, signals and lost streams never cost more than the present leg."""
 
 import os
+import re
 import resource
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 
 from tests.jobs import STEPS, Job, assert_same, endless, tissue, wait_for_line
@@ -87,6 +89,45 @@ def test_a_blow_up_leaves_the_earlier_output(job):
     stderr = job.write(tissue(steps=2000, dt=1e-6)).refusal()
     assert "dt" in stderr
     assert "earlier run" in stderr
+
+
+def next_to_air(steps, dt):
+    """A steady tone in water beside a pocket of air, which is stable up to a dt of about 2.05e-8."""
+    c0, rho0 = np.full((32, 48), 1500.0), np.full((32, 48), 1000.0)
+    c0[14:22, 26:34], rho0[14:22, 26:34] = 343, 1.2
+    signal = 1e-6 * np.sin(2 * np.pi * 2e6 * dt * np.arange(steps))
+    given = {"p_source_index": 48 * np.arange(8, 24) + 12, "p_source_input": signal}
+    return kwave_file.simulation(
+        (48, 32), steps, pml=6, c0=c0, rho0=rho0, dt=dt, sensor_mask_index=np.array([500]), **given
+    )
+
+
+def test_the_step_that_is_advised_is_stable(job):
+    viscous = {"absorbing_flag": 2, "alpha_coeff": 500.0, "alpha_power": 2.0}  # halving dt is not enough
+    advised = re.search(r"Try dt = (\S+) s", job.write(next_to_air(300, 2e-8) | viscous).refusal())[1]
+    assert float(advised) < 5e-9
+    done = job.write(next_to_air(600, float(advised)) | viscous).run()
+    assert done.returncode == 0
+    assert "unstable" not in done.stdout
+
+
+def test_a_run_that_ends_while_blowing_up_is_not_passed_in_silence(job):
+    def outcome(steps):
+        done = job.write(next_to_air(steps, 2.1e-8)).run("--p_final")
+        return done.returncode, done.stdout, done.stderr
+
+    warned, refused = outcome(80), outcome(90)
+    assert warned[0] == 0
+    assert "may be unstable" in warned[1]
+    assert refused[0] == 1
+    assert "thousandfold" in refused[2]
+
+
+def test_an_rms_that_overflows_is_refused(job):
+    loud = kwave_file.simulation(
+        (16, 12), 4, pml=2, p0_source_input=np.full((12, 16), 1e20), sensor_mask_index=np.array([70])
+    )
+    assert "p_rms overflows" in job.write(loud).refusal("--p_rms")
 
 
 def signalled(job, number, *flags):

@@ -55,6 +55,7 @@ ins_status ins_leg_run(const ins_leg *leg, ins_sim *sim, ins_error *err)
     const ins_observer observer = {pass_samples, go_on, &loop};
     ins_sim_review_window(sim, &leg->monitor->log);
     INS_TRY(ins_sim_run(sim, limited ? done + leg->most_steps : leg->steps, &observer, err));
+    INS_TRY(ins_sim_review_growth(sim, &leg->monitor->log, err));
     ins_sim_review_steadiness(sim, &leg->monitor->log);
     return INS_OK;
 }

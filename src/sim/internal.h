@@ -10,7 +10,11 @@ struct ins_sim {
     int64_t steps_done;
     double change; /* of the amplitude, at the last comparison */
     bool steady;
+    double level, midway_level; /* the peak density over its bound: at the last check, and at half time */
 };
+
+/* `peak` is the largest density that any check has found. */
+ins_status ins_check_growth(ins_sim *sim, float peak, int64_t steps_done, ins_error *err);
 
 /* In a run until steady: the steps done at the next end of a window that counts, and what to do there. */
 int64_t ins_next_comparison(const ins_sim *sim);

@@ -1,6 +1,7 @@
 /* Reading what a run has recorded. */
 #include "sim/internal.h"
 
+#include "base/error.h"
 #include "base/numbers.h"
 #include "os/parallel.h"
 
@@ -78,8 +79,12 @@ ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statist
     ins_arena_download(&plan->current, values, plan->recorder.result[quantity][statistic],
                        recording->sensors.count, sizeof *values);
     if (statistic == INS_RMS && samples > 0 && ins_arena_ok(&plan->current))
-        for (int64_t i = 0; i < recording->sensors.count; i++)
+        for (int64_t i = 0; i < recording->sensors.count; i++) {
             values[i] = (float)sqrt(values[i] / (double)samples);
+            if (isinf(values[i]))
+                return ins_fail(err, INS_EINPUT, "%s: %s overflows single precision; expected weaker sources",
+                                plan->model->origin, ins_result_name(quantity, statistic).text);
+        }
     return ins_arena_settle(&plan->current, err);
 }
 

@@ -6,7 +6,6 @@
 #include "os/clock.h"
 #include "plan/schedule.h"
 
-#include <math.h>
 #include <string.h>
 
 /* The check reads one word a point, and a step moves more than thirty. */
@@ -16,50 +15,20 @@ static const double batch_seconds = 0.02;
 typedef struct {
     int64_t first_step, steps;
     int slot;
-    bool sampled;
+    bool sampled, last, checked;
 } batch;
 
-static ins_status report_blow_up(const ins_plan *plan, int64_t step, float peak, ins_error *err)
+static ins_status deliver(ins_sim *sim, batch done, const ins_observer *observer, ins_error *err)
 {
-    const ins_model *model = plan->model;
-    double spacing = INFINITY;
-    for (int axis = 0; axis < plan->grid.dimensions; axis++)
-        spacing = model->axis[axis].points > 1 ? fmin(spacing, model->axis[axis].spacing) : spacing;
-    const double usual_cfl = 0.3, cfl = plan->extents.c0.highest * model->dt / spacing;
-    const char *cause = "dt is too long for the grid";
-    if (cfl <= 1.1 * usual_cfl)
-        cause =
-            model->c_ref < plan->extents.c0.lowest ? "dt is too long for a c_ref below the sound speed"
-            : plan->features & (INS_FEATURE_STOKES | INS_FEATURE_POWER_LAW)
-                ? "dt is too long for the absorption or the density contrast, or alpha_power is close to 1"
-            : plan->features & INS_FEATURE_NONLINEAR
-                ? "the source is too strong for a nonlinear medium, or dt too long for the density contrast"
-                : "dt is too long for the density contrast";
-    return ins_fail(
-        err, INS_EUNSTABLE,
-        "%s: the run is unstable: by step %lld the fields %s. The likely cause is that %s (dt is %.4g s, a "
-        "CFL number of %.3g). Try dt = %.4g s, with Nt and the source signals rescaled to it",
-        model->origin, (long long)step,
-        isfinite(peak) ? "far exceed what the sources put in" : "are not finite", cause, model->dt, cfl,
-        model->dt * fmin(0.5, usual_cfl / cfl));
-}
-
-static ins_status check_growth(const ins_plan *plan, unsigned peak_bits, int64_t steps_done, ins_error *err)
-{
-    float peak;
-    memcpy(&peak, &peak_bits, sizeof peak);
-    if (isfinite(peak) && peak <= plan->bound[ins_min(steps_done, plan->bound_count - 1)])
-        return INS_OK;
-    return report_blow_up(plan, steps_done, peak, err);
-}
-
-static ins_status deliver(const ins_plan *plan, batch done, const ins_observer *observer, ins_error *err)
-{
+    const ins_plan *plan = &sim->plan;
     const ins_recorder *recorder = &plan->recorder;
     const void *copy;
     INS_TRY(plan->site.backend->collect(plan->site.device, done.slot, &copy, err));
     const ins_outbox *outbox = copy;
-    INS_TRY(check_growth(plan, outbox->peak, done.first_step + done.steps, err));
+    float peak;
+    memcpy(&peak, &outbox->peak, sizeof peak);
+    if (done.checked)
+        INS_TRY(ins_check_growth(sim, peak, done.first_step + done.steps, err));
     for (int quantity = 0; done.sampled && observer->samples && quantity < INS_QUANTITIES; quantity++) {
         const float *series = recorder->result[quantity][INS_SERIES];
         if (!series)
@@ -72,13 +41,12 @@ static ins_status deliver(const ins_plan *plan, batch done, const ins_observer *
     return INS_OK;
 }
 
-static ins_status launch(const ins_plan *plan, batch next, bool last, ins_error *err)
+static ins_status launch(const ins_plan *plan, batch next, ins_error *err)
 {
     ins_schedule schedule;
-    ins_schedule_step(plan, next.first_step, last, &schedule);
+    ins_schedule_step(plan, next.first_step, next.last, &schedule);
     INS_TRY(ins_run_schedule(plan, &schedule, next.first_step, next.steps, err));
-    if (last ||
-        (next.first_step + next.steps) / STEPS_BETWEEN_CHECKS > next.first_step / STEPS_BETWEEN_CHECKS) {
+    if (next.checked) {
         ins_schedule_peak(plan, &schedule);
         INS_TRY(ins_run_schedule(plan, &schedule, 0, 1, err));
     }
@@ -93,7 +61,9 @@ static batch next_batch(const ins_sim *sim, batch previous, int64_t wanted, int6
     const ins_plan *plan = &sim->plan;
     const int64_t step = sim->steps_done, end = ins_min(ins_schedule_change(plan, step), until - 1);
     const int64_t steps = ins_max(1, ins_min(ins_min(wanted, plan->recorder.rows), end - step));
-    return (batch){step, steps, !previous.slot, step >= plan->model->recording.first_step};
+    const bool last = step == until - 1;
+    const bool checked = last || (step + steps) / STEPS_BETWEEN_CHECKS > step / STEPS_BETWEEN_CHECKS;
+    return (batch){step, steps, !previous.slot, step >= plan->model->recording.first_step, last, checked};
 }
 
 /* Runs to `pause` or to *limit, which the observer may bring forward. */
@@ -107,10 +77,10 @@ static ins_status run_batches(ins_sim *sim, int64_t pause, int64_t *limit, const
     for (int64_t until; sim->steps_done < (until = ins_min(pause, *limit));) {
         const double began = ins_seconds();
         const batch next = next_batch(sim, pending, wanted, until);
-        INS_TRY(launch(plan, next, next.first_step == until - 1, err));
+        INS_TRY(launch(plan, next, err));
         sim->steps_done += next.steps;
         if (pending.steps)
-            INS_TRY(deliver(plan, pending, observer, err));
+            INS_TRY(deliver(sim, pending, observer, err));
         if (observer->progress && !observer->progress(observer->context, next.first_step))
             *limit = ins_min(*limit, sim->steps_done + 1);
         pending = next;
@@ -121,7 +91,7 @@ static ins_status run_batches(ins_sim *sim, int64_t pause, int64_t *limit, const
         else if (took > 4 * batch_seconds)
             wanted = ins_max(1, wanted / 2);
     }
-    return pending.steps ? deliver(plan, pending, observer, err) : INS_OK;
+    return pending.steps ? deliver(sim, pending, observer, err) : INS_OK;
 }
 
 ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err)

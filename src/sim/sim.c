@@ -81,6 +81,7 @@ ins_status ins_sim_restart(ins_sim *sim, ins_error *err)
 {
     sim->steps_done = 0;
     sim->steady = false;
+    sim->level = sim->midway_level = 0;
     const ins_status status = ins_plan_restart(&sim->plan, err);
     sim->info.device_bytes = sim->plan.site.used_bytes;
     return status;

@@ -70,6 +70,9 @@ typedef struct {
  * up. */
 ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer, ins_error *err);
 
+/* After a run: warns, or gives INS_EUNSTABLE, if it has finished while it was starting to blow up. */
+ins_status ins_sim_review_growth(const ins_sim *sim, const ins_log *log, ins_error *err);
+
 /* Results, between runs. The first gives recording.sensors.count values, of any statistic on the sensors but
  * INS_SERIES. Means and tones hold only once the simulation has finished. */
 ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
