@@ -18,7 +18,7 @@ add_custom_target(python_package ALL DEPENDS ${library} ${program})
 if(SKBUILD)
     install(PROGRAMS ${library} DESTINATION insonify COMPONENT python)
     install(PROGRAMS ${program} DESTINATION insonify/bin COMPONENT python)
-    foreach(folder ${INSONIFY_LICENCES}) # of what is linked in
-        install(DIRECTORY ${folder}/ DESTINATION insonify/licences COMPONENT python OPTIONAL)
-    endforeach()
+    if(INSONIFY_LICENCES) # a folder of those of the libraries that come along
+        install(DIRECTORY ${INSONIFY_LICENCES} DESTINATION insonify COMPONENT python)
+    endif()
 endif()

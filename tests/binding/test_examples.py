@@ -22,6 +22,15 @@ def example(tmp_path, monkeypatch):
     return run
 
 
+def test_the_manuals_example_steers_its_focus():
+    variables = {}
+    exec((ROOT / "docs/python.md").read_text().split("```python")[1].split("```")[0], variables)
+    x, y, z = variables["focus"]
+    plane = variables["results"]["p_max_all"][x]
+    assert np.unravel_index(plane.argmax(), plane.shape) == pytest.approx((y, z), abs=1)
+    assert plane.max() > 3 * 60e3
+
+
 def test_correction_restores_the_focus(example):
     found = example("steer_through_skull.py")
     geometric, corrected = (beam["p_amp_all"] for beam in found["beams"].values())

@@ -31,12 +31,9 @@ mkdir -p "$folder" "$output"
 cp "$build/insonify" "$folder"
 ln "$folder/insonify" "$folder/kspaceFirstOrder-OMP"
 ln "$folder/insonify" "$folder/kspaceFirstOrder-CUDA"
-cp -R "$libraries/licences" "$project/docs" "$project/LICENSE" "$folder"
+cp -R "$project/docs" "$project/LICENSE" "$folder"
 [ ! -e "$project/README.md" ] || cp "$project/README.md" "$folder"
-mkdir "$folder/licences/gcc-runtime"
-for licence in /usr/share/common-licenses/GPL-3 "$(dirname "$compiler")"/../share/licenses/gcc/*; do
-    [ ! -f "$licence" ] || cp "$licence" "$folder/licences/gcc-runtime"
-done
+copy_licences "$folder"
 [ "${NVRTC:-0}" = 0 ] || "$here/nvrtc.sh" "$folder"
 
 "$here/check.sh" "$folder/insonify"

@@ -10,3 +10,12 @@ fail() {
     echo "$(basename "$0"): $*" >&2
     exit 1
 }
+
+# Makes FOLDER/licences, for $libraries and for the run-time libraries of $compiler.
+copy_licences() {
+    cp -R "$libraries/licences" "$1"
+    mkdir "$1/licences/gcc-runtime"
+    for licence in /usr/share/common-licenses/GPL-3 "$(dirname "$compiler")"/../share/licenses/gcc/*; do
+        [ ! -f "$licence" ] || cp "$licence" "$1/licences/gcc-runtime"
+    done
+}
