@@ -12,5 +12,5 @@ packages='import sysconfig; print(sysconfig.get_path("purelib"))'
 "$python" -c "$packages" >"$("$folder/bin/python" -c "$packages")/borrowed.pth"
 "$folder/bin/python" -m pip install --quiet --disable-pip-version-check --no-index "$wheel"
 (cd "$folder" && PATH=$folder/bin insonify --version)
-INSONIFY_INSTALLED=1 OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 \
+INSONIFY_INSTALLED=1 OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive \
     "$folder/bin/python" -m pytest --numprocesses 2 "$(dirname "$0")/../tests/binding"
