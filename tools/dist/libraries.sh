@@ -9,8 +9,10 @@ shift
 recipe=$({ cat "$here"/libraries/* && "$compiler" --version && echo "$compiler $*"; } | sha256sum | cut -c1-12)
 prefix=$DIST_CACHE/libraries-$recipe
 if [ ! -e "$prefix/complete" ]; then
+    apts_mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 2>/dev/null |
+        sed -n 's|/debian/$|/ARCHIVE|p' | head -n 1)
     cmake -S "$here/libraries" -B "$prefix-build" -DCMAKE_C_COMPILER="$compiler" -DCMAKE_INSTALL_PREFIX="$prefix" \
-        -DSOURCES="$DIST_SOURCES" "$@" >&2
+        -DSOURCES="$DIST_SOURCES" -DMIRROR="${DIST_MIRROR:-$apts_mirror}" "$@" >&2
     cmake --build "$prefix-build" >&2
     touch "$prefix/complete"
     rm -rf "$prefix-build"

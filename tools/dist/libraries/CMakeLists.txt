@@ -8,8 +8,7 @@ if(POLICY CMP0135)
 endif()
 
 set(SOURCES ${PROJECT_BINARY_DIR}/sources CACHE PATH "Source archives; those that it lacks are downloaded to it")
-# Debian's pool holds current versions only, and its snapshots hold the rest.
-set(mirrors $ENV{DIST_MIRROR})
+set(MIRROR "" CACHE STRING "A Debian mirror, with ARCHIVE in place of debian or debian-security")
 
 set(prefix ${CMAKE_INSTALL_PREFIX})
 set(common -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
@@ -25,9 +24,13 @@ endif()
 function(library name archive path sha256)
     cmake_parse_arguments(PARSE_ARGV 4 its "" "" "LICENCES;OPTIONS;STEPS")
     get_filename_component(file ${path} NAME)
-    string(REPLACE ARCHIVE ${archive} urls "${mirrors}")
-    list(TRANSFORM urls APPEND /pool/${path})
-    ExternalProject_Add(${name} URL ${urls} URL_HASH SHA256=${sha256} DOWNLOAD_DIR ${SOURCES} DOWNLOAD_NAME ${file}
+    string(REPLACE ARCHIVE ${archive} url "${MIRROR}/pool/${path}")
+    if(EXISTS ${SOURCES}/${file})
+        set(url ${SOURCES}/${file})
+    elseif(NOT MIRROR)
+        message(FATAL_ERROR "${SOURCES} lacks ${file}. Put it there, or name a Debian mirror in DIST_MIRROR")
+    endif()
+    ExternalProject_Add(${name} URL ${url} URL_HASH SHA256=${sha256} DOWNLOAD_DIR ${SOURCES} DOWNLOAD_NAME ${file}
         DOWNLOAD_NO_PROGRESS ON LOG_CONFIGURE ON LOG_BUILD ON LOG_OUTPUT_ON_FAILURE ON
         CMAKE_ARGS ${common} ${its_OPTIONS} ${its_STEPS})
     ExternalProject_Add_Step(${name} licence DEPENDEES install WORKING_DIRECTORY <SOURCE_DIR>
