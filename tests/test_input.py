@@ -258,3 +258,29 @@ def test_files_that_are_no_input(job):
     assert 'minor_version is "3"' in job.write(tissue(), header={"minor_version": "3"}).refusal()
     with h5py.File(job.write(tissue()).input, "r+"):
         assert "open for writing" in job.run().stderr
+
+
+@pytest.mark.parametrize("chunks", [None, (1, 2, 3)])
+def test_a_dataset_that_was_never_written_is_pointed_out(job, chunks):
+    assert "Warning" not in job.write(tissue(), lambda values: {"chunks": chunks and True}).run().stdout
+    with h5py.File(job.input, "r+") as file:
+        shape = file.pop("alpha_coeff").shape
+        file.create_dataset("alpha_coeff", shape, "f4", chunks=chunks)
+    assert "alpha_coeff was created but never written" in job.run().stdout
+
+
+def test_a_virtual_dataset_is_pointed_out(job):
+    with h5py.File(job.write(tissue()).input, "r+") as file:
+        layout = h5py.VirtualLayout(file.pop("alpha_coeff").shape, "f4")
+        layout[:] = h5py.VirtualSource("gone.h5", "loss", layout.shape)
+        file.create_virtual_dataset("alpha_coeff", layout)
+    assert "alpha_coeff is a virtual dataset" in job.run().stdout
+
+
+def test_a_stretch_of_zero_is_refused(job):
+    names = [
+        (f"d{a}ud{a}n{end}", points) for a, points in zip("xyz", GRID, strict=True) for end in ("", "_sg" + a)
+    ]
+    data = tissue(**{name: np.ones(points) for name, points in names})
+    data["dyudyn"][:] = 0
+    assert "dyudyn is 0 at entry 1 of 10; expected a positive factor" in job.write(data).refusal()

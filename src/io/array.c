@@ -208,6 +208,25 @@ double ins_array_exact_up_to(const ins_array *array)
     return ldexp(1, (int)mantissa + 1);
 }
 
+const char *ins_array_doubt(const ins_array *array)
+{
+    const hid_t creation = H5Dget_create_plist(array->id);
+    const bool is_virtual = H5Pget_layout(creation) == H5D_VIRTUAL;
+    H5D_fill_value_t fill = H5D_FILL_VALUE_DEFAULT;
+    H5Pfill_value_defined(creation, &fill);
+    ins_h5_release(creation);
+    if (is_virtual)
+        return "is a virtual dataset; any part whose source file is missing reads as its fill value";
+    if (array->shape.count == 0 || fill == H5D_FILL_VALUE_USER_DEFINED)
+        return NULL;
+    /* Counting a dataset's bytes walks all its chunks, so that is left to those that lack the first. */
+    const hsize_t origin[H5S_MAX_RANK] = {0};
+    hsize_t bytes = 0;
+    if (array->chunk_values && H5Dget_chunk_storage_size(array->id, origin, &bytes) >= 0 && bytes > 0)
+        return NULL;
+    return H5Dget_storage_size(array->id) == 0 ? "was created but never written, so it reads as zeros" : NULL;
+}
+
 bool ins_array_in_place(const ins_array *array, hid_t file, uint64_t *offset)
 {
     H5D_space_status_t allocation;

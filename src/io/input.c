@@ -74,6 +74,9 @@ static ins_status open_dataset(ins_input *input, kw_dataset dataset, ins_error *
     INS_TRY(ins_array_open(input->file.id, row->name, type, &input->arrays[dataset], err));
     const ins_shape *shape = ins_array_shape(input->arrays[dataset]);
     ins_say(input->settings.log, INS_LOG_DEBUG, "Dataset   %s %s", row->name, shape->text.text);
+    const char *doubt = ins_array_doubt(input->arrays[dataset]);
+    if (doubt)
+        ins_say(input->settings.log, INS_LOG_WARNING, "%s %s", row->name, doubt);
     if (row->form == KW_SCALAR && shape->count != 1)
         return ins_fail(err, INS_EINPUT, "%s has shape %s; expected a single value", row->name,
                         shape->text.text);

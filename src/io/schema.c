@@ -1,5 +1,6 @@
 #include "io/schema.h"
 
+#include <float.h>
 #include <stddef.h>
 
 static const ins_rule on_off = {0, INS_MAX_WHOLE, true, "0 for off or 1 for on"};
@@ -11,6 +12,7 @@ static const ins_rule source_mode = {0, 2, true, "a mode (dirichlet, additive-no
 static const ins_rule mask_type = {0, 1, true, "a kind of mask (indices or cuboids)"};
 static const ins_rule grid_index = {1, INS_MAX_WHOLE, true, "the whole-number index of a grid point"};
 static const ins_rule corner = {1, INS_MAX_WHOLE, true, "a whole-number grid position, from 1"};
+static const ins_rule stretch = {FLT_MIN, FLT_MAX, false, "a positive factor, with 1 for no stretching"};
 static const ins_rule delay = {1, INS_MAX_WHOLE, true, "a whole number of time steps, with 1 for no delay"};
 
 const kw_row ins_kwave_schema[KW_DATASETS] = {
@@ -60,12 +62,12 @@ const kw_row ins_kwave_schema[KW_DATASETS] = {
     [KW_BONA] = {"BonA", KW_MEDIUM, KW_IF_NONLINEAR, &ins_rule_finite, false},
     [KW_ALPHA_COEFF] = {"alpha_coeff", KW_MEDIUM, KW_IF_ABSORBING, &ins_rule_alpha_coeff, false},
     [KW_P0_SOURCE_INPUT] = {"p0_source_input", KW_FIELD, KW_IF_P0_SOURCE, &ins_rule_finite, false},
-    [KW_DXUDXN] = {"dxudxn", KW_LIST, KW_IF_NONUNIFORM, &ins_rule_finite, false},
-    [KW_DYUDYN] = {"dyudyn", KW_LIST, KW_IF_NONUNIFORM, &ins_rule_finite, false},
-    [KW_DZUDZN] = {"dzudzn", KW_LIST, KW_IF_NONUNIFORM_3D, &ins_rule_finite, false},
-    [KW_DXUDXN_SGX] = {"dxudxn_sgx", KW_LIST, KW_IF_NONUNIFORM, &ins_rule_finite, false},
-    [KW_DYUDYN_SGY] = {"dyudyn_sgy", KW_LIST, KW_IF_NONUNIFORM, &ins_rule_finite, false},
-    [KW_DZUDZN_SGZ] = {"dzudzn_sgz", KW_LIST, KW_IF_NONUNIFORM_3D, &ins_rule_finite, false},
+    [KW_DXUDXN] = {"dxudxn", KW_LIST, KW_IF_NONUNIFORM, &stretch, false},
+    [KW_DYUDYN] = {"dyudyn", KW_LIST, KW_IF_NONUNIFORM, &stretch, false},
+    [KW_DZUDZN] = {"dzudzn", KW_LIST, KW_IF_NONUNIFORM_3D, &stretch, false},
+    [KW_DXUDXN_SGX] = {"dxudxn_sgx", KW_LIST, KW_IF_NONUNIFORM, &stretch, false},
+    [KW_DYUDYN_SGY] = {"dyudyn_sgy", KW_LIST, KW_IF_NONUNIFORM, &stretch, false},
+    [KW_DZUDZN_SGZ] = {"dzudzn_sgz", KW_LIST, KW_IF_NONUNIFORM_3D, &stretch, false},
     [KW_SENSOR_MASK_INDEX] = {"sensor_mask_index", KW_INDICES, KW_IF_POINT_SENSORS, &grid_index, false},
     [KW_SENSOR_MASK_CORNERS] = {"sensor_mask_corners", KW_LIST, KW_IF_CUBOID_SENSORS, &corner, false},
     [KW_U_SOURCE_INDEX] = {"u_source_index", KW_INDICES, KW_IF_U_POINTS, &grid_index, false},
