@@ -19,6 +19,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
     set_source_files_properties(simd/butterflies.c PROPERTIES COMPILE_OPTIONS "-O1;-fexpensive-optimizations")
 endif()
 
+# UBSan's checks on each of their thousands of loads take long to compile. AddressSanitizer still sees them all.
+if(INSONIFY_SANITIZE)
+    set_property(SOURCE simd/butterflies.c APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=undefined)
+endif()
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
     insonify_simd(sse2 SSE2 4)
     insonify_simd(avx2 AVX2 8 -mavx2 -mfma)
