@@ -103,6 +103,7 @@ static ins_status build(ins_scene *scene, ins_error *err)
     INS_TRY(ins_scene_focus_in_water(scene, err));
     INS_TRY(
         ins_media_lay(scene->media, &scene->domain, scene->settings.placement.threads, &scene->model, err));
+    ins_media_warn(scene->media, &scene->domain, scene->settings.log);
     INS_TRY(ins_scene_choose_steps(scene, given.time, err));
     report_domain(scene);
     return ins_within(scene->document.name, ins_validate_header(&scene->model, err), err);

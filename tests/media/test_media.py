@@ -283,6 +283,32 @@ def test_the_skull_example_runs_on_a_coarse_grid(tmp_path):
     assert 0.5 * peak < nibabel.load(tmp_path / "amplitude.nii.gz").get_fdata().max() <= peak
 
 
+def test_a_slice_needs_no_orientation_or_thickness(tmp_path):
+    header = nibabel.Nifti1Header()
+    header.set_data_shape((10, 6))
+    header.set_data_dtype(np.uint8)
+    header["pixdim"][1:4], header["vox_offset"] = [0.5, 0.4, 0], 352
+    (tmp_path / "slice.nii").write_bytes(header.binaryblock + bytes(4) + bytes([1]) * 60)
+    volume = {"type": "labels", "file": "slice.nii", "mapping": {1: BONE}, "centre": [0.008, 0]}
+    box = {"type": "box", "from": [0.0055, -0.0012], "to": [0.0105, 0.0012], "material": BONE}
+    assert_same_medium(export(tmp_path, PLANE, volume), export(tmp_path, PLANE, box))
+
+
+@pytest.mark.parametrize(
+    ("region", "stray"),
+    [
+        ({"type": "layer", "from": 5, "to": 8}, True),
+        ({"type": "shell", "centre": [0, 0], "radii": [5, 8]}, True),
+        ({"type": "sphere", "centre": [0.008, 0.0071], "radius": 0.001}, True),
+        ({"type": "sphere", "centre": [0.008, 0.0069], "radius": 0.001}, False),
+    ],
+)
+def test_a_region_outside_the_domain_gets_a_warning(tmp_path, region, stray):
+    done = call("export", tmp_path, PLANE, {"regions": [region | {"material": BONE}]})
+    assert done.returncode == 0
+    assert ("medium.regions[1] lies outside the domain" in done.stdout) == stray
+
+
 def labelled(name):
     return {"regions": [{"type": "labels", "file": name, "mapping": {0: "water"}}]}
 

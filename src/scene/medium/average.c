@@ -96,6 +96,7 @@ static cell filter_at(const cell taps[TAPS], const cell *const from[TAPS], int64
     const cell middle = from[REACH][at];
     cell sum = middle;
     for (int t = 0; t < TAPS; t++)
+#pragma GCC unroll 8
         for (int lane = 0; lane < LANES; lane++)
             sum.lane[lane] += taps[t].lane[lane] * (from[t][at].lane[lane] - middle.lane[lane]);
     return sum;

@@ -104,6 +104,35 @@ const ins_voxels *ins_media_volume(const ins_media *media)
     return NULL;
 }
 
+static void warn_of_strays(const ins_painting *painting, const double low[3], const double high[3],
+                           const ins_log *log)
+{
+    const ins_region *first = NULL;
+    int strays = 0;
+    for (int i = 0; i < painting->count; i++)
+        if (ins_region_misses(&painting->regions[i], low, high) && strays++ == 0)
+            first = &painting->regions[i];
+    if (!first)
+        return;
+    ins_error warning;
+    ins_node_explain(first->node, &warning, "lies outside the domain%s. %s",
+                     strays > 1 ? ", as do others" : "",
+                     first->voxels ? "A volume keeps its world coordinates unless it has a \"centre\""
+                                   : "A bare number is in metres");
+    ins_say(log, INS_LOG_WARNING, "%s", warning.message);
+}
+
+void ins_media_warn(const ins_media *media, const ins_domain *domain, const ins_log *log)
+{
+    double low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = ins_domain_position(domain, axis, domain->inner.first[axis]);
+        high[axis] = low[axis] + (domain->inner.size[axis] - 1) * domain->spacing;
+    }
+    warn_of_strays(&media->medium, low, high, log);
+    warn_of_strays(&media->pressure, low, high, log);
+}
+
 bool ins_media_from_world(const ins_media *media, double position[3])
 {
     const ins_voxels *voxels = ins_media_volume(media);

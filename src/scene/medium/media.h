@@ -2,6 +2,7 @@
 #ifndef INS_SCENE_MEDIUM_MEDIA_H
 #define INS_SCENE_MEDIUM_MEDIA_H
 
+#include "base/log.h"
 #include "scene/domain.h"
 #include "scene/node.h"
 
@@ -43,6 +44,9 @@ bool ins_media_from_world(const ins_media *media, double position[3]);
  * readers follow model->dt, which may be set later, so the model must not move. */
 ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads, ins_model *model,
                          ins_error *err);
+
+/* Warns of regions that lie outside the domain, as those typed in the wrong unit do. */
+void ins_media_warn(const ins_media *media, const ins_domain *domain, const ins_log *log);
 
 /* The longest time step to take in the medium that has been laid, with a margin. May be infinite. */
 ins_status ins_media_stable_step(ins_media *media, double *dt, ins_error *err);

@@ -63,6 +63,8 @@ static ins_status read_frame(const nifti_image *image, ins_voxel_frame *frame, i
                                                                  : 1e-3;
     frame->space = image->sform_code > 0 ? image->sform_code : image->qform_code;
     nifti_dmat44 forward = image->sform_code > 0 ? image->sto_xyz : image->qto_xyz;
+    if (frame->size[2] == 1 && forward.m[0][2] == 0 && forward.m[1][2] == 0 && forward.m[2][2] == 0)
+        forward.m[2][2] = 1; /* a single slice need not state its thickness */
     for (int i = 0; i < 12; i++)
         forward.m[i / 4][i % 4] *= unit;
     const nifti_dmat44 inverse = nifti_dmat44_inverse(forward);

@@ -127,37 +127,66 @@ static ins_mix blend(const ins_painting *painting, int top, int bottom, ins_mix 
     return base;
 }
 
-static ins_mix sample_at(const ins_painting *painting, const double position[3], double reach, double *clear)
+/* Which regions a sample has to do with. */
+typedef struct {
+    int top;      /* the last that cuts it, or -1 */
+    int under;    /* the last that holds it whole, or -1 */
+    double clear; /* a distance along x for which this holds */
+} stack;
+
+static stack stack_at(const ins_painting *painting, const double position[3], double reach)
 {
-    int top = -1, under = painting->count - 1;
-    double run;
-    *clear = INFINITY;
-    for (; under >= 0; under--) {
-        const relation found = relate(&painting->regions[under], position, reach, &run);
-        *clear = run < *clear ? run : *clear;
-        if (found == INSIDE)
+    stack found = {-1, painting->count - 1, INFINITY};
+    for (; found.under >= 0; found.under--) {
+        double run;
+        const relation its = relate(&painting->regions[found.under], position, reach, &run);
+        found.clear = run < found.clear ? run : found.clear;
+        if (its == INSIDE)
             break;
-        if (found == ACROSS && top < 0)
-            top = under;
+        if (its == ACROSS && found.top < 0)
+            found.top = found.under;
     }
-    ins_mix base = painting->background.mix;
-    if (under >= 0) {
-        base = mix_in(&painting->regions[under], position, reach, &run);
-        *clear = run < *clear ? run : *clear;
-    }
-    return top < 0 ? base : blend(painting, top, under + 1, base, position, reach);
+    return found;
 }
 
 void ins_painting_sample(const ins_painting *painting, const double start[3], double step, int count,
                          ins_mix *samples)
 {
+    stack here = {0};
+    double stack_end = -1;
     for (int i = 0; i < count;) {
-        double clear;
-        const ins_mix mix =
-            sample_at(painting, (double[3]){start[0] + i * step, start[1], start[2]}, step, &clear);
-        const double last = i + clear / step;
+        const double position[3] = {start[0] + i * step, start[1], start[2]};
+        if (i > stack_end) {
+            here = stack_at(painting, position, step);
+            stack_end = i + here.clear / step;
+        }
+        double clear = INFINITY;
+        ins_mix mix = here.under < 0 ? painting->background.mix
+                                     : mix_in(&painting->regions[here.under], position, step, &clear);
+        if (here.top >= 0)
+            mix = blend(painting, here.top, here.under + 1, mix, position, step);
         do
             samples[i++] = mix;
-        while (i < count && i <= last);
+        while (i < count && i <= stack_end && (clear -= step) >= 0);
     }
+}
+
+/* The distance from a surface is least at a corner of the box, or at its point nearest to a centre. */
+bool ins_region_misses(const ins_region *region, const double low[3], const double high[3])
+{
+    for (int s = 0; s < region->surface_count; s++) {
+        const ins_surface *surface = &region->surfaces[s];
+        bool outside = true;
+        for (int corner = 0; corner <= 8; corner++) {
+            double point[3], normal[3];
+            for (int axis = 0; axis < 3; axis++)
+                point[axis] = corner == 8          ? fmin(fmax(surface->vector[axis], low[axis]), high[axis])
+                              : corner >> axis & 1 ? high[axis]
+                                                   : low[axis];
+            outside &= !(distance_to(surface, point, normal) < 0);
+        }
+        if (outside)
+            return true;
+    }
+    return false;
 }

@@ -3,6 +3,7 @@
 #define INS_SCENE_MEDIUM_PAINTING_H
 
 #include "scene/medium/voxels.h"
+#include "scene/node.h"
 
 /* The signed distance is |position - vector| - offset from a sphere, and position . vector - offset from a
  * plane. It is negative inside, unless `sign` is -1. */
@@ -13,6 +14,7 @@ typedef struct {
 
 /* What is inside all of its surfaces. */
 typedef struct {
+    const ins_node *node;
     int surface_count;
     ins_surface surfaces[6];
     ins_paint paint;
@@ -30,5 +32,8 @@ const ins_paint *ins_painting_at(const ins_painting *painting, const double posi
 /* Fills `count` samples along x from `start`, each the mean under a tent that reaches to its neighbours. */
 void ins_painting_sample(const ins_painting *painting, const double start[3], double step, int count,
                          ins_mix *samples);
+
+/* Whether one of a region's surfaces shuts out the whole of a box. */
+bool ins_region_misses(const ins_region *region, const double low[3], const double high[3]);
 
 #endif

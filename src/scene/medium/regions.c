@@ -102,6 +102,9 @@ static ins_status read_shape(const ins_node *map, int type, ins_materials *mater
     const ins_key *tables[] = {shapes[type].keys, materials ? material_keys : pressure_keys, NULL};
     INS_TRY(ins_read_tables(map, tables, &read, err));
     INS_TRY(shapes[type].make(map, &read, region, err));
+    if (!ins_obeys(read.pressure, &ins_rule_finite))
+        return ins_node_fail(ins_node_find(map, "pressure"), err, "is %g Pa, which float32 cannot hold",
+                             read.pressure);
     region->paint.mix.part[INS_MIX_PRESSURE] = (float)read.pressure;
     if (materials) {
         INS_TRY(ins_materials_use(materials, read.material, &region->paint.material, err));
@@ -136,6 +139,7 @@ static ins_status read_region(const ins_node *map, ins_materials *materials, ins
     const ins_node *name = ins_node_find(map, "type");
     if (!name)
         return ins_node_fail(map, err, "lacks the key \"type\", as in \"type: sphere\"");
+    region->node = map;
     int type;
     INS_TRY(ins_read_choice(name, materials ? medium_types : pressure_types, &type, err));
     if (type < SHAPES)

@@ -101,9 +101,11 @@ static void spread(footprint *print, double at, double width, int size)
 {
     print->first = within((int)(at - width), size);
     print->count = within((int)(at + width), size) - print->first + 1;
+    const double per_width = 1 / width;
     double below = 0;
     for (int i = 0; i < print->count; i++) {
-        const double next = i == print->count - 1 ? 1 : ins_tent_below((print->first + i + 1 - at) / width);
+        const double next =
+            i == print->count - 1 ? 1 : ins_tent_below((print->first + i + 1 - at) * per_width);
         print->share[i] = (float)(next - below);
         below = next;
     }
