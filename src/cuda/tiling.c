@@ -35,7 +35,8 @@ static size_t line_bytes(const ins_line *line)
 /* One for each butterfly of the level with most, unless that would leave a third of them idle in another. */
 static int threads_for(const ins_line *line)
 {
-    const int most = line->padded / line->radix[0], fewest = line->padded / largest_radix(line);
+    const int most = line->padded / (int)ins_max(1, line->radix[0]),
+              fewest = line->padded / largest_radix(line);
     return 2 * most < 3 * fewest ? most : (int)ins_max(fewest, ins_divide_up(most, 2));
 }
 
