@@ -1,5 +1,5 @@
 # make         builds build/insonify with the libraries at hand
-# make demo    sets up, then simulates a focused beam through bone
+# make demo    sets up, then simulates a focused beam through bone and draws it
 # make test    sets up, then runs the tests
 # make dist    builds a relocatable archive in dist/; `make dist-test` also tries it
 # make wheel   builds a self-contained Python wheel in dist/; `make wheel-test` also tries it

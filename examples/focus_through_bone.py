@@ -57,19 +57,10 @@ def peak_pressure(solver: Path, stem: Path, medium: Datasets) -> np.ndarray:
     return kwave_file.read(output)["p_max_all"]
 
 
-def describe_focus(peak: np.ndarray) -> str:
-    beyond_bone = peak * (X > BOWL_RADIUS * 0.6)
-    k, j, i = np.unravel_index(beyond_bone.argmax(), peak.shape)
-    x, y, z = (1e3 * line.flat[n] for line, n in ((X, i), (Y, j), (Z, k)))
-    width = 1e3 * SPACING * np.count_nonzero(peak[k, :, i] > peak[k, j, i] / 2)
-    return f"{peak[k, j, i] / 1e3:4.0f} kPa at ({x:.1f}, {y:.1f}, {z:.1f}) mm, {width:.1f} mm wide at -6 dB"
-
-
-def sketch(peak: np.ndarray, bone: np.ndarray) -> str:
-    """The plane z = 0 in characters: louder is denser, and bone is ':'."""
-    window = np.s_[SHAPE[2] // 2, PML + 2 : -PML : 3, PML:-PML:2]
-    shades = np.array(list("  .-=+*#%@"))[(9.99 * peak[window] / peak[window].max()).astype(int)]
-    return "\n".join("".join(row).rstrip() for row in np.where(bone[window], ":", shades))
+def plot(solver: Path, stem: Path) -> None:
+    """Draws and measures the focus, which lies beyond the bone. Here x = 0 is the middle of the grid."""
+    files = [f"{stem}_output.h5", "-i", f"{stem}_input.h5", "-o", f"{stem}.png"]
+    subprocess.run([solver.resolve(), "plot", *files, "--within", "x=0:25"], check=True)
 
 
 def main() -> None:
@@ -79,17 +70,16 @@ def main() -> None:
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
 
-    medium = bone_in_water()
-    free = peak_pressure(options.solver, options.folder / "water", {})
-    through_bone = peak_pressure(options.solver, options.folder / "bone", medium)
+    water, bone = options.folder / "water", options.folder / "bone"
+    free = peak_pressure(options.solver, water, {})
+    peak_pressure(options.solver, bone, bone_in_water())
 
     centre = free[SHAPE[2] // 2, SHAPE[1] // 2, abs(X - BOWL_RADIUS).argmin()]
     theory = SURFACE_PRESSURE * WAVENUMBER * BOWL_DEPTH  # O'Neil's focal gain, k h
-    print(f"\n{sketch(through_bone, medium['c0'] > WATER['c0'])}\n")
-    print(f"Focus in water:      {describe_focus(free)}")
-    print(f"Focus through bone:  {describe_focus(through_bone)}")
-    print(f"In water, the bowl's centre gets {centre / 1e3:.0f} kPa; theory gives {theory / 1e3:.0f} kPa.")
-    print(f"The input and output files are in {options.folder}.")
+    print(f"\nIn water, the bowl's centre gets {centre / 1e3:.0f} kPa; theory gives {theory / 1e3:.0f} kPa.")
+    for title, stem in (("In water", water), ("Through bone", bone)):
+        print(f"\n{title}:", flush=True)
+        plot(options.solver, stem)
 
 
 if __name__ == "__main__":

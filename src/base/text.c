@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,4 +40,13 @@ void ins_list_add(char *text, size_t size, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text + used, size - used, format, arguments);
     va_end(arguments);
+}
+
+bool ins_has_ending(const char *text, const char *ending)
+{
+    if (strlen(text) < strlen(ending))
+        return false;
+    for (text += strlen(text) - strlen(ending); *ending && tolower((unsigned char)*text) == *ending; text++)
+        ending++;
+    return !*ending;
 }

@@ -3,6 +3,7 @@
 #define INS_CLI_COMMANDS_H
 
 int ins_cli_doctor(int argc, char **argv);
+int ins_cli_plot(int argc, char **argv);
 int ins_cli_run(int argc, char **argv);
 int ins_cli_export(int argc, char **argv);
 

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "cli/commands.h"
+#include "cli/flags.h"
 #include "cli/print.h"
 #include "os/contents.h"
 
@@ -32,16 +33,6 @@ typedef struct {
     bool json, list, help;
 } options;
 
-/* Takes "--name value" or "--name=value". Returns how many words that was: 0 if it is another option. */
-static int take_value(char **words, const char *name, const char **value)
-{
-    const size_t length = strlen(name);
-    if (strncmp(words[0], name, length) != 0 || (words[0][length] && words[0][length] != '='))
-        return 0;
-    *value = words[0][length] ? words[0] + length + 1 : words[1] ? words[1] : "";
-    return words[0][length] || !words[1] ? 1 : 2;
-}
-
 static int take_option(char **words, options *chosen)
 {
     const struct {
@@ -54,9 +45,9 @@ static int take_option(char **words, options *chosen)
     for (int i = 0; i < INS_COUNT(switches); i++)
         if (strcmp(words[0], switches[i].name) == 0)
             return *switches[i].set = true;
-    return take_value(words, "--gpu", &chosen->request.gpu) +
-           take_value(words, "--driver", &chosen->request.driver) +
-           take_value(words, "--toolkit", &chosen->request.toolkit);
+    return ins_cli_take_value(words, "--gpu", &chosen->request.gpu) +
+           ins_cli_take_value(words, "--driver", &chosen->request.driver) +
+           ins_cli_take_value(words, "--toolkit", &chosen->request.toolkit);
 }
 
 static ins_status parse(char **words, options *chosen, ins_doctor_input *inputs, ins_error *err)

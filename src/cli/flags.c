@@ -160,3 +160,12 @@ void ins_cli_list_flags(void)
         printf("  %-28s %s\n", flag, option->help);
     }
 }
+
+int ins_cli_take_value(char **words, const char *name, const char **value)
+{
+    const size_t length = strlen(name);
+    if (strncmp(words[0], name, length) != 0 || (words[0][length] && words[0][length] != '='))
+        return 0;
+    *value = words[0][length] ? words[0] + length + 1 : words[1] ? words[1] : "";
+    return words[0][length] || !words[1] ? 1 : 2;
+}

@@ -19,4 +19,8 @@ ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_req
 
 void ins_cli_list_flags(void);
 
+/* For a command with options of its own: takes "--name value" or "--name=value". Gives how many words that
+ * was, or 0 if it is another option. */
+int ins_cli_take_value(char **words, const char *name, const char **value);
+
 #endif

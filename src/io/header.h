@@ -39,4 +39,13 @@ static inline ins_box ins_header_crop(const ins_header *header, const ins_model 
     return header->crop.size[0] ? header->crop : all;
 }
 
+/* Where the grid starts along an axis, in metres. Without coordinates in the header, they are k-Wave's. */
+double ins_first_coordinate(const ins_model *model, const ins_header *header, int axis);
+
+/* In k-Wave's coordinates, 0 is at point N / 2, or on the axis of symmetry. */
+static inline double ins_kwave_start(int points, double spacing, bool is_radius)
+{
+    return is_radius ? 0 : -(points >> 1) * spacing;
+}
+
 #endif

@@ -269,7 +269,7 @@ ins_status ins_options_check(const ins_options *options, ins_error *err)
         return ins_fail(err, INS_EINPUT, "%s",
                         options->input ? "--export needs a scene"
                                        : "--copy_sensor_mask needs an input file; a scene has no mask");
-    if (!options->output && !options->kernels_for && !options->in_memory)
+    if (!options->output && !options->kernels_for && !options->in_memory && !options->dry_run)
         return ins_fail(err, INS_EINPUT, "no output file is named; expected -o FILE");
     const bool limited = options->checkpoint_interval || options->checkpoint_timesteps;
     if (limited && !options->checkpoint_file)

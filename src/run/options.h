@@ -30,6 +30,7 @@ typedef struct {
     double frequency, until_steady;
     bool copy_sensor_mask, export;
     bool record[INS_FAMILIES][INS_STATISTICS];
+    bool dry_run;                     /* whether the model is only looked at, and nothing is solved */
     const ins_parameters *parameters; /* the job's; may be NULL */
     bool in_memory;                   /* whether this run writes no output */
 } ins_options;

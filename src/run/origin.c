@@ -103,6 +103,7 @@ static ins_status open_scene(ins_options *options, const ins_monitor *monitor, i
                                    .text = options->scene_text,
                                    .results = results,
                                    .fixed_duration = options->export,
+                                   .dry_run = options->dry_run,
                                    .placement = ins_options_placement(options),
                                    .log = &monitor->log,
                                    .stop = &monitor->stop,

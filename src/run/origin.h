@@ -3,6 +3,7 @@
 #define INS_RUN_ORIGIN_H
 
 #include "arrays/overlay.h"
+#include "base/text.h"
 #include "io/header.h"
 #include "run/leg.h"
 #include "run/options.h"
@@ -35,5 +36,11 @@ ins_status ins_origin_load(ins_origin *origin, const ins_options *options, ins_e
 ins_status ins_origin_renew(ins_origin *origin, const ins_options *options, ins_error *err);
 ins_header ins_origin_header(const ins_origin *origin, const ins_options *options);
 void ins_origin_close(ins_origin *origin); /* accepts a zeroed one */
+
+/* For commands that take either a scene or an input file. */
+static inline bool ins_names_scene(const char *path)
+{
+    return ins_has_ending(path, ".yaml") || ins_has_ending(path, ".yml");
+}
 
 #endif

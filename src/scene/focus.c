@@ -222,7 +222,7 @@ ins_status ins_scene_focus_through_medium(ins_scene *scene, ins_error *err)
 {
     ins_status status = INS_OK;
     for (int i = 0; status == INS_OK && i < scene->transducer_count; i++) {
-        if (scene->transducers[i].focusing != INS_FOCUS_MEDIUM)
+        if (scene->transducers[i].focusing != INS_FOCUS_MEDIUM || scene->settings.dry_run)
             continue;
         ins_say(scene->settings.log, INS_LOG_INFO, "Focusing  transducer %d, by a run from its focus", i + 1);
         trial run = {.scene = scene};
