@@ -34,7 +34,7 @@ target_link_libraries(insonify_core PUBLIC m)
 
 set(folders base os model fft plan sim cpu cuda)
 if(NOT INSONIFY_SOLVER_ONLY)
-    list(APPEND folders io scene arrays run doctor plot cli)
+    list(APPEND folders io scene arrays check run doctor plot cli)
 endif()
 foreach(folder ${folders})
     add_subdirectory(src/${folder})

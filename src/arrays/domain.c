@@ -1,6 +1,7 @@
 #include "arrays/domain.h"
 
 #include "base/numbers.h"
+#include "fft/line.h"
 #include "model/stability.h"
 
 #include <math.h>
@@ -38,25 +39,14 @@ static ins_status find_shape(const ins_parameters *parameters, int size[3], int 
     return require(parameters, GIVEN_SHAPE, ", since no field gives the size of the grid", err);
 }
 
-static int largest_factor(int number)
-{
-    int factor = 2;
-    while (factor < number)
-        if (number % factor)
-            factor++;
-        else
-            number /= factor;
-    return number;
-}
-
 /* The thinnest layer that gives the axis the smallest prime factors. */
 static int fast_pml(int points, int sides)
 {
     enum { THINNEST = 10, THICKEST = 20, GOOD_FACTOR = 5 };
     int best = THINNEST;
     for (int size = THINNEST; size <= THICKEST; size++)
-        if (ins_max(GOOD_FACTOR, largest_factor(points + sides * size)) <
-            largest_factor(points + sides * best))
+        if (ins_max(GOOD_FACTOR, ins_largest_factor(points + sides * size)) <
+            ins_largest_factor(points + sides * best))
             best = size;
     return best;
 }

@@ -2,6 +2,7 @@
 #ifndef INS_CLI_COMMANDS_H
 #define INS_CLI_COMMANDS_H
 
+int ins_cli_check(int argc, char **argv);
 int ins_cli_doctor(int argc, char **argv);
 int ins_cli_plot(int argc, char **argv);
 int ins_cli_run(int argc, char **argv);

@@ -4,10 +4,10 @@
 #include "base/numbers.h"
 #include "cli/commands.h"
 #include "cli/flags.h"
+#include "cli/json.h"
 #include "cli/print.h"
 #include "os/contents.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -97,20 +97,6 @@ static void print_text(const ins_diagnosis *diagnosis)
         printf("No known problem was found.\n");
 }
 
-/* JSON holds only UTF-8. In text of another encoding, what is not ASCII becomes "?". */
-static json_t *text(const char *bytes)
-{
-    json_t *string = bytes ? json_string(bytes) : json_null();
-    char *copy = string || !bytes ? NULL : malloc(strlen(bytes) + 1);
-    if (!copy)
-        return string;
-    for (char *out = copy; (*out = *bytes & 0x80 ? '?' : *bytes); out++)
-        bytes++;
-    string = json_string(copy);
-    free(copy);
-    return string;
-}
-
 static json_t *inventory_json(const ins_inventory *inventory)
 {
     json_t *images = json_array(), *libraries = json_array();
@@ -120,9 +106,9 @@ static json_t *inventory_json(const ins_inventory *inventory)
                                                 "count", group->count, "runs_on", group->runs_on));
     }
     for (int i = 0; i < inventory->library_count; i++)
-        json_array_append_new(libraries, text(inventory->libraries[i]));
-    return json_pack("{so ss so so}", "file", text(inventory->file), "format", inventory->format, "images",
-                     images, "libraries", libraries);
+        json_array_append_new(libraries, ins_cli_json_text(inventory->libraries[i]));
+    return json_pack("{so ss so so}", "file", ins_cli_json_text(inventory->file), "format", inventory->format,
+                     "images", images, "libraries", libraries);
 }
 
 static void print_json(const ins_diagnosis *diagnosis)
@@ -130,21 +116,21 @@ static void print_json(const ins_diagnosis *diagnosis)
     json_t *findings = json_array(), *inventories = json_array(), *facts = json_array();
     for (int i = 0; i < diagnosis->finding_count; i++) {
         const ins_finding *f = diagnosis->findings[i];
-        json_array_append_new(findings, json_pack("{ss ss so so so so}", "id", f->kind->id, "severity",
-                                                  severities[f->kind->severity], "file", text(f->file),
-                                                  "line", f->line ? json_integer(f->line) : json_null(),
-                                                  "cause", text(f->cause), "fix", text(f->fix)));
+        json_array_append_new(findings,
+                              json_pack("{ss ss so so so so}", "id", f->kind->id, "severity",
+                                        severities[f->kind->severity], "file", ins_cli_json_text(f->file),
+                                        "line", f->line ? json_integer(f->line) : json_null(), "cause",
+                                        ins_cli_json_text(f->cause), "fix", ins_cli_json_text(f->fix)));
     }
     for (int i = 0; i < diagnosis->inventory_count; i++)
         json_array_append_new(inventories, inventory_json(diagnosis->inventories[i]));
     for (int i = 0; i < diagnosis->fact_count; i++)
-        json_array_append_new(facts, json_pack("{so so}", "name", text(diagnosis->facts[i]->name), "value",
-                                               text(diagnosis->facts[i]->value)));
+        json_array_append_new(facts,
+                              json_pack("{so so}", "name", ins_cli_json_text(diagnosis->facts[i]->name),
+                                        "value", ins_cli_json_text(diagnosis->facts[i]->value)));
     json_t *all = json_pack("{si so so so}", "version", JSON_VERSION, "findings", findings, "inventory",
                             inventories, "machine", facts);
-    json_dumpf(all, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
-    printf("\n");
-    json_decref(all);
+    ins_cli_json_print(all);
 }
 
 static void print_kinds(void)

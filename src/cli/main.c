@@ -12,6 +12,7 @@ typedef struct {
 static const command commands[] = {
     {"run", ins_cli_run, "simulate a scene: transducers and a medium, described in YAML"},
     {"export", ins_cli_export, "write a scene as a k-Wave input file"},
+    {"check", ins_cli_check, "find the errors, the safe step and the needs of a job, without running it"},
     {"plot", ins_cli_plot, "draw a result, or the medium, sources and sensors of an input"},
     {"doctor", ins_cli_doctor, "explain why a CUDA program does not build or run"},
     {NULL, NULL, NULL}, /* ends the table */

@@ -28,8 +28,9 @@ static void close_device(ins_device *device)
 /* The plan never reads device memory itself, so any address will do. */
 static ins_status allocate(ins_device *device, size_t bytes, void **out, ins_error *err)
 {
-    (void)bytes, (void)err;
-    *out = device;
+    static char somewhere;
+    (void)device, (void)bytes, (void)err;
+    *out = &somewhere;
     return INS_OK;
 }
 

@@ -199,3 +199,19 @@ ins_status ins_line_fill_tables(const ins_line *line, ins_complex *tables, ins_e
                 *twiddle++ = ins_root_of_unity((int64_t)j * n, block);
     return line->padded > line->length ? fill_convolution(line, tables, err) : INS_OK;
 }
+
+int ins_largest_factor(int length)
+{
+    for (int factor = 2; factor * factor <= length; factor++)
+        while (length % factor == 0 && length > factor)
+            length /= factor;
+    return length;
+}
+
+int ins_fast_length(int length, int direction)
+{
+    length = length > 4 ? length : 4;
+    while (length % 4 || ins_largest_factor(length) > INS_FAST_FACTOR)
+        length += direction;
+    return length;
+}

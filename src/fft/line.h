@@ -52,4 +52,11 @@ ins_complex ins_root_of_unity(int64_t k, int64_t n);
 /* The position at which the forward levels leave a bin. */
 int ins_line_position(const ins_line *line, int bin);
 
+enum { INS_FAST_FACTOR = 7 };
+int ins_largest_factor(int length); /* that is prime; 1 for 1 */
+
+/* The nearest multiple of 4 with no prime factor above INS_FAST_FACTOR, from `length` on upwards (1) or
+ * downwards (-1). At least 4. */
+int ins_fast_length(int length, int direction);
+
 #endif

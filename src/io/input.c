@@ -5,6 +5,28 @@
 
 enum { NEWEST_MINOR_VERSION = 2 };
 
+ins_status ins_input_verdict(ins_input *input, kw_dataset dataset, ins_status status, ins_error *err)
+{
+    if (status == INS_OK || !input->faults)
+        return status;
+    ins_within(input->settings.path, status, err);
+    ins_say(input->faults, INS_LOG_WARNING, "%s", err->message);
+    if (dataset < KW_DATASETS) {
+        ins_field_destroy(input->fields[dataset]);
+        ins_array_close(input->arrays[dataset]);
+        input->fields[dataset] = NULL;
+        input->arrays[dataset] = NULL;
+        input->scalars[dataset] = 0;
+        input->spoilt[dataset] = true;
+    }
+    return INS_OK;
+}
+
+static bool has_grid(const ins_input *input)
+{
+    return !input->spoilt[KW_NX] && !input->spoilt[KW_NY] && !input->spoilt[KW_NZ];
+}
+
 /* A file written by hand may have no attributes; it counts as an input of the newest version. */
 static ins_status read_attributes(ins_input *input, ins_error *err)
 {
@@ -63,7 +85,7 @@ static ins_status open_dataset(ins_input *input, kw_dataset dataset, ins_error *
     if (!reason && !absent && (row->needed == KW_SINCE_1_1 || row->needed == KW_SINCE_1_2))
         ins_say(input->settings.log, INS_LOG_WARNING, "%s is ignored, because the file's version is 1.%d",
                 row->name, input->minor_version);
-    if (!reason)
+    if (!reason || (row->needed == KW_IF_POINT_SENSORS && input->spoilt[KW_SENSOR_MASK_TYPE]))
         return INS_OK;
     if (absent)
         return row->needed == KW_IF_PRESENT
@@ -82,7 +104,7 @@ static ins_status open_dataset(ins_input *input, kw_dataset dataset, ins_error *
                         shape->text.text);
     if (row->form <= KW_MEDIUM && shape->count == 1)
         return read_scalar(input, dataset, err);
-    return row->form <= KW_FIELD ? open_field(input, dataset, err) : INS_OK;
+    return row->form <= KW_FIELD && has_grid(input) ? open_field(input, dataset, err) : INS_OK;
 }
 
 static ins_volume volume_of(const ins_input *input, kw_dataset dataset)
@@ -122,7 +144,8 @@ static void fill_model(ins_input *input)
 static ins_status check_staggered_density(const ins_input *input, ins_error *err)
 {
     for (kw_dataset staggered = KW_RHO0_SGX; staggered <= KW_RHO0_SGZ; staggered++)
-        if (input->arrays[staggered] && !input->fields[staggered] != !input->fields[KW_RHO0])
+        if (input->arrays[staggered] && input->arrays[KW_RHO0] &&
+            !input->fields[staggered] != !input->fields[KW_RHO0])
             return ins_fail(err, INS_EINPUT, "%s has shape %s; expected the shape of rho0, %s",
                             ins_kwave_schema[staggered].name,
                             ins_array_shape(input->arrays[staggered])->text.text,
@@ -136,10 +159,12 @@ static ins_status load_stretch(ins_input *input, kw_dataset dataset, int points,
     if (!input->arrays[dataset])
         return INS_OK;
     const int64_t extents[3] = {1, 1, points};
-    INS_TRY(ins_input_expect_shape(input, dataset, extents, "a value for each point of its axis", err));
-    INS_TRY(ins_input_load_list(input, dataset, points, err));
+    ins_status status =
+        ins_input_expect_shape(input, dataset, extents, "a value for each point of its axis", err);
+    if (status == INS_OK)
+        status = ins_input_load_list(input, dataset, points, err);
     *factors = input->lists[dataset];
-    return INS_OK;
+    return ins_input_verdict(input, dataset, status, err);
 }
 
 static ins_status read_header(ins_input *input, ins_error *err)
@@ -150,27 +175,33 @@ static ins_status read_header(ins_input *input, ins_error *err)
         return ins_fail(err, INS_EIO, "cannot be read: %s", strerror(code));
     INS_TRY(read_attributes(input, err));
     for (kw_dataset dataset = 0; dataset < KW_DATASETS; dataset++)
-        INS_TRY(open_dataset(input, dataset, err));
+        INS_TRY(ins_input_verdict(input, dataset, open_dataset(input, dataset, err), err));
+    if (!has_grid(input)) /* all else is judged against it */
+        return INS_OK;
     fill_model(input);
-    INS_TRY(ins_validate_header(&input->model, err));
+    for (int check = 0; check < INS_HEADER_CHECKS; check++)
+        INS_TRY(
+            ins_input_verdict(input, KW_DATASETS, ins_apply_header_check(&input->model, check, err), err));
     if (input->scalars[KW_AXISYMMETRIC_FLAG] > 0 && !input->model.axisymmetric)
         ins_say(input->settings.log, INS_LOG_WARNING, "axisymmetric_flag is ignored, because Nz is above 1");
-    INS_TRY(check_staggered_density(input, err));
+    INS_TRY(ins_input_verdict(input, KW_DATASETS, check_staggered_density(input, err), err));
     for (int a = 0; a < 3; a++) {
         ins_axis *axis = &input->model.axis[a];
         INS_TRY(load_stretch(input, KW_DXUDXN + a, axis->points, &axis->stretch, err));
         INS_TRY(load_stretch(input, KW_DXUDXN_SGX + a, axis->points, &axis->stretch_staggered, err));
     }
-    INS_TRY(ins_input_check_sensors(input, err));
+    INS_TRY(ins_input_verdict(input, KW_SENSOR_MASK_CORNERS, ins_input_check_sensors(input, err), err));
     return ins_input_check_sources(input, err);
 }
 
-ins_status ins_input_open(const ins_input_settings *settings, ins_input **out, ins_error *err)
+static ins_status open_input(const ins_input_settings *settings, const ins_log *faults, ins_input **out,
+                             ins_error *err)
 {
     ins_input *input = *out = calloc(1, sizeof *input);
     if (!input)
         return ins_fail(err, INS_ENOMEM, "no memory to open %s", settings->path);
     input->settings = *settings;
+    input->faults = faults;
     input->model.origin = settings->path;
     input->file = (ins_field_file){.model = &input->model,
                                    .threads = settings->threads,
@@ -182,6 +213,34 @@ ins_status ins_input_open(const ins_input_settings *settings, ins_input **out, i
         *out = NULL;
     }
     return ins_within(settings->path, status, err);
+}
+
+ins_status ins_input_open(const ins_input_settings *settings, ins_input **out, ins_error *err)
+{
+    return open_input(settings, NULL, out, err);
+}
+
+static void audit_values(ins_input *input)
+{
+    ins_error err;
+    uint64_t unused;
+    for (kw_dataset dataset = 0; dataset < KW_DATASETS; dataset++)
+        if (input->fields[dataset] && ins_field_hash(input->fields[dataset], &unused, &err) != INS_OK)
+            ins_say(input->faults, INS_LOG_WARNING, "%s", err.message);
+    if (input->arrays[KW_SENSOR_MASK_INDEX] || input->arrays[KW_SENSOR_MASK_CORNERS])
+        ins_input_verdict(input, KW_DATASETS, ins_input_load_sensors(input, false, &err), &err);
+    ins_input_verdict(input, KW_DATASETS, ins_input_load_sources(input, &err), &err);
+}
+
+void ins_input_audit(const ins_input_settings *settings, const ins_log *faults)
+{
+    ins_input *input;
+    ins_error err;
+    if (open_input(settings, faults, &input, &err) != INS_OK)
+        ins_say(faults, INS_LOG_WARNING, "%s", err.message);
+    else if (has_grid(input))
+        audit_values(input);
+    ins_input_close(input);
 }
 
 void ins_input_close(ins_input *input)

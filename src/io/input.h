@@ -25,6 +25,10 @@ typedef struct {
 ins_status ins_input_open(const ins_input_settings *settings, ins_input **out, ins_error *err);
 void ins_input_close(ins_input *input); /* accepts NULL */
 
+/* Reads all of a file, and tells `faults` of everything for which a run would refuse it, rather than only of
+ * the first. Of a dataset's values, it names the first that is wrong. */
+void ins_input_audit(const ins_input_settings *settings, const ins_log *faults);
+
 /* Before ins_input_load, the caller may change the step count, and says what is to be recorded. */
 ins_model *ins_input_model(ins_input *input);
 

@@ -19,12 +19,18 @@ struct ins_input {
     ins_box *boxes;
     ins_source sources[INS_DRIVEN + 1];
     ins_model model;
+    const ins_log *faults; /* NULL except in an audit */
+    bool spoilt[KW_DATASETS];
 };
 
 static inline int64_t ins_input_count(const ins_input *input, kw_dataset dataset)
 {
     return input->arrays[dataset] ? ins_array_shape(input->arrays[dataset])->count : 0;
 }
+
+/* Gives the `status` of a check. An audit tells of a failure and goes on instead, as if the file lacked that
+ * dataset; KW_DATASETS blames none. */
+ins_status ins_input_verdict(ins_input *input, kw_dataset dataset, ins_status status, ins_error *err);
 
 /* Refuses a dataset unless it has as many values as `extents`, which `meaning` explains. Like k-Wave, this
  * takes any other shape as flat, but not the right extents in the wrong order. */
@@ -41,7 +47,7 @@ ins_status ins_input_load_list(ins_input *input, kw_dataset dataset, int64_t cou
 /* The same checks on a whole list, of which nothing is kept. */
 ins_status ins_input_check_list(ins_input *input, kw_dataset dataset, ins_error *err);
 
-ins_status ins_input_check_sources(const ins_input *input, ins_error *err);
+ins_status ins_input_check_sources(ins_input *input, ins_error *err);
 ins_status ins_input_load_sources(ins_input *input, ins_error *err);
 
 ins_status ins_input_check_sensors(const ins_input *input, ins_error *err);

@@ -1,6 +1,8 @@
 /* k-Wave's sensor masks. */
 #include "io/input_parts.h"
 
+#include "model/recording.h"
+
 enum { CORNERS = 6 };
 
 ins_status ins_input_check_sensors(const ins_input *input, ins_error *err)
@@ -49,21 +51,12 @@ static ins_status load_points(ins_input *input, ins_sensors *sensors, ins_error 
     return INS_OK;
 }
 
-static bool needs_sensors(const ins_recording *recording)
-{
-    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
-        for (int statistic = 0; statistic < INS_MAX_ALL; statistic++)
-            if (recording->wanted[quantity][statistic])
-                return true;
-    return false;
-}
-
 ins_status ins_input_load_sensors(ins_input *input, bool keep, ins_error *err)
 {
     ins_recording *recording = &input->model.recording;
     const kw_dataset mask =
         input->arrays[KW_SENSOR_MASK_INDEX] ? KW_SENSOR_MASK_INDEX : KW_SENSOR_MASK_CORNERS;
-    const bool needed = needs_sensors(recording);
+    const bool needed = ins_needs_sensors(recording);
     if (needed && ins_input_count(input, mask) == 0)
         return ins_fail(err, INS_EINPUT,
                         "%s is empty; expected at least one sensor, or only outputs on the whole grid, such "

@@ -33,16 +33,19 @@ static ins_status check_signal(const ins_input *input, source_datasets source, i
     return ins_input_expect_shape(input, source.signal, extents, meaning, err);
 }
 
-ins_status ins_input_check_sources(const ins_input *input, ins_error *err)
+ins_status ins_input_check_sources(ins_input *input, ins_error *err)
 {
-    for (int target = 0; target < INS_DRIVEN; target++)
-        if (input->arrays[datasets_of(target).signal])
-            INS_TRY(check_signal(input, datasets_of(target), err));
-    if (!input->arrays[KW_DELAY_MASK])
+    for (int target = 0; target < INS_DRIVEN; target++) {
+        const source_datasets source = datasets_of(target);
+        if (input->arrays[source.signal] && !input->spoilt[source.index] && !input->spoilt[source.many])
+            INS_TRY(ins_input_verdict(input, source.signal, check_signal(input, source, err), err));
+    }
+    if (!input->arrays[KW_DELAY_MASK] || input->spoilt[KW_U_SOURCE_INDEX])
         return INS_OK;
     const int64_t extents[3] = {1, 1, ins_input_count(input, KW_U_SOURCE_INDEX)};
-    return ins_input_expect_shape(input, KW_DELAY_MASK, extents, "a delay for each point in u_source_index",
-                                  err);
+    const ins_status status = ins_input_expect_shape(input, KW_DELAY_MASK, extents,
+                                                     "a delay for each point in u_source_index", err);
+    return ins_input_verdict(input, KW_DELAY_MASK, status, err);
 }
 
 static int64_t active_steps(const ins_input *input, kw_dataset flag)
@@ -75,7 +78,7 @@ static ins_status add_source(ins_input *input, ins_quantity target, ins_error *e
                          .entries = ins_input_count(input, from.index),
                          .point = input->lists[from.index],
                          .column = many ? input->own_columns : NULL};
-    if (source.steps == 0 || source.entries == 0)
+    if (source.steps == 0 || source.entries == 0 || input->spoilt[from.signal] || input->spoilt[from.many])
         return INS_OK;
     source.last_wins = source.mode != INS_ADD;
     source.stride = many ? source.entries : 1;
@@ -89,7 +92,7 @@ static ins_status add_source(ins_input *input, ins_quantity target, ins_error *e
 static ins_status add_transducer(ins_input *input, ins_error *err)
 {
     const int64_t entries = ins_input_count(input, KW_DELAY_MASK);
-    if (entries == 0)
+    if (entries == 0 || input->spoilt[KW_TRANSDUCER_SOURCE_INPUT])
         return INS_OK;
     INS_TRY(ins_input_load_list(input, KW_DELAY_MASK, entries, err));
     const int64_t *delays = input->lists[KW_DELAY_MASK];
@@ -123,9 +126,11 @@ ins_status ins_input_load_sources(ins_input *input, ins_error *err)
     input->model.sources = input->sources;
     for (kw_dataset index = KW_U_SOURCE_INDEX; index <= KW_P_SOURCE_INDEX; index++)
         if (input->arrays[index])
-            INS_TRY(ins_input_load_list(input, index, ins_input_count(input, index), err));
+            INS_TRY(ins_input_verdict(input, KW_DATASETS,
+                                      ins_input_load_list(input, index, ins_input_count(input, index), err),
+                                      err));
     INS_TRY(number_columns(input, err));
     for (int target = 0; target < INS_DRIVEN; target++)
-        INS_TRY(add_source(input, target, err));
+        INS_TRY(ins_input_verdict(input, KW_DATASETS, add_source(input, target, err), err));
     return add_transducer(input, err);
 }

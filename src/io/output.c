@@ -137,6 +137,16 @@ double ins_output_bytes(const ins_output *output)
     return ins_layout_bytes(&output->layout);
 }
 
+ins_status ins_output_measure(const ins_model *model, const ins_header *header, bool with_mask, double *bytes,
+                              ins_error *err)
+{
+    ins_output *output = calloc(1, sizeof *output);
+    const bool planned = output && ins_output_plan(output, model, header, with_mask, NULL) == INS_OK;
+    *bytes = planned ? ins_output_bytes(output) : 0;
+    ins_output_close(output);
+    return planned ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory to plan the output");
+}
+
 ins_status ins_output_in_memory(const ins_model *model, const ins_header *header, ins_output **out,
                                 ins_error *err)
 {

@@ -29,6 +29,10 @@ ins_status ins_output_plan(ins_output *output, const ins_model *model, const ins
 /* The size of the file before any compression. */
 double ins_output_bytes(const ins_output *output);
 
+/* The same, for an output that is never made. */
+ins_status ins_output_measure(const ins_model *model, const ins_header *header, bool with_mask, double *bytes,
+                              ins_error *err);
+
 /* Starts a new file, and takes all of its disk space. */
 ins_status ins_output_create(ins_output *output, const ins_history *history, const ins_sim_info *device,
                              ins_error *err);

@@ -12,6 +12,19 @@ static inline void ins_locate(const ins_model *model, int64_t index, int point[3
     point[2] = (int)(index / ins_plane_points(model));
 }
 
+static inline bool ins_box_holds(const ins_box *box, const int point[3])
+{
+    bool holds = true;
+    for (int a = 0; a < 3; a++)
+        holds &= point[a] >= box->first[a] && point[a] < box->first[a] + box->size[a];
+    return holds;
+}
+
+static inline bool ins_is_heterogeneous(const ins_medium *medium)
+{
+    return medium->c0.read || medium->rho0.read || medium->b_on_a.read || medium->alpha_coeff.read;
+}
+
 /* What the PML leaves undamped. There is none on an axis of symmetry. */
 ins_box ins_inside_pml(const ins_model *model);
 

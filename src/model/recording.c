@@ -110,3 +110,12 @@ ins_status ins_validate_recording(const ins_model *model, ins_error *err)
                         harmonics, resolved, recording->frequency, period_steps(model));
     return INS_OK;
 }
+
+bool ins_needs_sensors(const ins_recording *recording)
+{
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_MAX_ALL; statistic++)
+            if (recording->wanted[quantity][statistic])
+                return true;
+    return false;
+}

@@ -31,6 +31,9 @@ static inline bool ins_needs_window(ins_statistic statistic)
 void ins_want_tones(ins_recording *recording, ins_statistic tone, int harmonics);
 int ins_harmonics_wanted(const ins_recording *recording, ins_statistic tone);
 
+/* Whether any result is taken on the sensors. */
+bool ins_needs_sensors(const ins_recording *recording);
+
 /* Whether any result, or the end of the run, depends on a window. */
 bool ins_uses_window(const ins_recording *recording);
 

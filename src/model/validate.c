@@ -84,19 +84,26 @@ ins_status ins_box_from_corners(const ins_model *model, const char *name, int64_
     return INS_OK;
 }
 
-ins_status ins_validate_header(const ins_model *model, ins_error *err)
+ins_status ins_apply_header_check(const ins_model *model, int check, ins_error *err)
 {
-    for (int a = 0; a < ins_dimensions(model); a++)
-        if (model->axis[a].pml_size > model->axis[a].points)
-            return ins_fail(err, INS_EINPUT, "pml_%c_size is %d; expected at most N%c, which is %d", "xyz"[a],
-                            model -> axis[a].pml_size, "xyz"[a], model -> axis[a].points);
-    if (model->medium.loss != INS_LOSSLESS && model->medium.alpha_power == 1 && !model->medium.no_dispersion)
+    if (check < ins_dimensions(model) && model->axis[check].pml_size > model->axis[check].points)
+        return ins_fail(err, INS_EINPUT, "pml_%c_size is %d; expected at most N%c, which is %d", 'x' + check,
+                        model->axis[check].pml_size, 'x' + check, model->axis[check].points);
+    if (check == 3 && model->medium.loss != INS_LOSSLESS && model->medium.alpha_power == 1 &&
+        !model->medium.no_dispersion)
         return ins_fail(err, INS_EINPUT,
                         "alpha_power is 1, where the dispersion term tan(pi y / 2) is infinite; expected "
                         "another exponent, such as 1.1, or --alpha_mode no_dispersion");
-    if (model->axisymmetric && model->medium.loss == INS_POWER_LAW)
+    if (check == 4 && model->axisymmetric && model->medium.loss == INS_POWER_LAW)
         return ins_fail(err, INS_EINPUT,
                         "absorbing_flag is 1 (power law) on an axisymmetric grid; expected 0 (lossless) or "
                         "2 (Stokes)");
+    return INS_OK;
+}
+
+ins_status ins_validate_header(const ins_model *model, ins_error *err)
+{
+    for (int check = 0; check < INS_HEADER_CHECKS; check++)
+        INS_TRY(ins_apply_header_check(model, check, err));
     return INS_OK;
 }

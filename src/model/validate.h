@@ -39,4 +39,8 @@ ins_status ins_box_from_corners(const ins_model *model, const char *name, int64_
 /* Checks the scalars of a model against each other. */
 ins_status ins_validate_header(const ins_model *model, ins_error *err);
 
+/* The same, one check at a time: the PML of each axis, and then the kind of absorption. */
+enum { INS_HEADER_CHECKS = 5 };
+ins_status ins_apply_header_check(const ins_model *model, int check, ins_error *err);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "check/advice.h"
 #include "io/checkpoint.h"
 #include "io/export.h"
 #include "io/output.h"
@@ -120,6 +121,8 @@ static ins_status prepare(file_run *run, ins_error *err)
     const ins_placement placement = ins_options_placement(run->options);
     INS_TRY(ins_sim_create(run->model, &placement, &run->sim, err));
     ins_report_device(run->log, ins_sim_describe(run->sim));
+    if (run->options->input && !run->resuming) /* a scene chooses its own grid and step */
+        ins_advise_run(run->log, run->model, ins_sim_describe(run->sim));
     if (run->origin.hash_fields)
         INS_TRY(run->origin.hash_fields(run->origin.context, err));
     INS_TRY(run->resuming ? resume(run, err)

@@ -55,6 +55,11 @@ ins_status ins_job_put(ins_job *job, const char *name, const ins_values *values,
     return INS_OK;
 }
 
+const ins_options *ins_job_options(const ins_job *job)
+{
+    return &job->options;
+}
+
 void ins_job_on_log(ins_job *job, ins_log_handler *handler, void *context)
 {
     job->monitor.log.handler = handler;

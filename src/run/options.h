@@ -63,4 +63,6 @@ void ins_options_name_results(const char *names[INS_MAX_RESULTS + 1]);
 
 ins_placement ins_options_placement(const ins_options *options);
 
+const ins_options *ins_job_options(const ins_job *job);
+
 #endif

@@ -1,6 +1,7 @@
 #include "run/report.h"
 
 #include "base/text.h"
+#include "model/geometry.h"
 #include "os/host.h"
 
 #include <inttypes.h>
@@ -24,8 +25,6 @@ static void report_grid(const ins_log *log, const ins_model *model)
 
 static void report_medium(const ins_log *log, const ins_medium *medium)
 {
-    const bool varied =
-        medium->c0.read || medium->rho0.read || medium->b_on_a.read || medium->alpha_coeff.read;
     char loss[64] = "lossless";
     if (medium->loss != INS_LOSSLESS)
         snprintf(loss, sizeof loss, "%s absorption (y = %g%s)",
@@ -33,7 +32,8 @@ static void report_medium(const ins_log *log, const ins_medium *medium)
                  medium->no_dispersion   ? ", no_dispersion"
                  : medium->no_absorption ? ", no_absorption"
                                          : "");
-    ins_say(log, INS_LOG_INFO, "Medium    %s, %s, %s", varied ? "heterogeneous" : "homogeneous",
+    ins_say(log, INS_LOG_INFO, "Medium    %s, %s, %s",
+            ins_is_heterogeneous(medium) ? "heterogeneous" : "homogeneous",
             medium->nonlinear ? "nonlinear" : "linear", loss);
 }
 

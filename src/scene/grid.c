@@ -1,5 +1,6 @@
 /* The grid: the user's domain, room for the weights of what lies at its edges, and the PML. */
 #include "base/numbers.h"
+#include "fft/line.h"
 #include "scene/parts.h"
 
 #include <stdio.h>
@@ -116,18 +117,6 @@ static ins_extent weighted_extent(const ins_scene *scene)
     return all;
 }
 
-static int fast_size(int least)
-{
-    for (int size = (int)ins_round_up(least, 4);; size += 4) {
-        int rest = size;
-        for (int factor = 2; factor <= 7; factor++)
-            while (rest % factor == 0)
-                rest /= factor;
-        if (rest == 1)
-            return size;
-    }
-}
-
 /* `points` is the number asked for, or 0. What a fast size adds goes to the PML, unless that is set. */
 static ins_status lay_axis(ins_scene *scene, int a, const ins_extent *weighted, double points, ins_error *err)
 {
@@ -149,7 +138,7 @@ static ins_status lay_axis(ins_scene *scene, int a, const ins_extent *weighted, 
         return ins_node_fail(request->grid_points, err,
                              "has %g along %s; expected a whole number from %.0f to %d", points,
                              axis_names[a], least, INS_MAX_AXIS);
-    domain->points[a] = points > 0 ? (int)points : fast_size((int)least);
+    domain->points[a] = points > 0 ? (int)points : ins_fast_length((int)least, 1);
     const int spare = domain->points[a] - (int)least;
     domain->pml[a] = request->pml + (ins_node_find(request->node, "pml") ? 0 : spare / ends);
     domain->inner.first[a] = (ends - 1) * domain->pml[a] + (int)below;

@@ -23,7 +23,8 @@ typedef struct {
     char device[160];      /* such as "NVIDIA H100 (sm_90)" or "CPU, AVX2, 2 threads" */
     ins_error why_not_gpu; /* empty unless INS_DEVICE_AUTO fell back on the CPU */
     int threads;
-    size_t device_bytes; /* allocated for the simulation */
+    size_t device_bytes;  /* allocated for the simulation */
+    double slowest_speed; /* in the medium */
 } ins_sim_info;
 
 /* Takes a device, refuses a grid that cannot fit, and reads the medium and p0 plane by plane (again, if a
