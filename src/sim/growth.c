@@ -13,16 +13,27 @@
 static const double doubtful_growth = 10, fatal_growth = 1000;
 static const double usual_cfl = 0.3;
 
-/* The longest step that is surely stable in the medium; infinite if any is, or if that cannot be found out.
- */
+static double cfl_of(const ins_plan *plan)
+{
+    const ins_model *model = plan->model;
+    double spacing = INFINITY;
+    for (int axis = 0; axis < plan->grid.dimensions; axis++)
+        spacing = model->axis[axis].points > 1 ? fmin(spacing, model->axis[axis].spacing) : spacing;
+    return plan->extents.c0.highest * model->dt / spacing;
+}
+
+/* The longest step that is surely stable. Even in a uniform medium, the PML can diverge once the shortest
+ * wave has under two steps a period. */
 static double stable_step(const ins_sim *sim)
 {
+    const ins_plan *plan = &sim->plan;
+    const double resolved = plan->model->dt / (cfl_of(plan) * sqrt(plan->grid.dimensions));
     ins_stability limit;
     ins_error ignored;
     ins_library_lock_take(); /* the medium may come from a file */
-    const ins_status status = ins_estimate_stability(sim->plan.model, sim->info.threads, &limit, &ignored);
+    const ins_status status = ins_estimate_stability(plan->model, sim->info.threads, &limit, &ignored);
     ins_library_lock_give();
-    return status == INS_OK && limit.dt > 0 ? limit.dt : INFINITY;
+    return status == INS_OK && limit.dt > 0 ? fmin(limit.dt, resolved) : resolved;
 }
 
 static const char *likely_cause(const ins_plan *plan, double cfl)
@@ -41,10 +52,7 @@ static const char *likely_cause(const ins_plan *plan, double cfl)
 static ins_error advice(const ins_plan *plan, double stable_dt)
 {
     const ins_model *model = plan->model;
-    double spacing = INFINITY;
-    for (int axis = 0; axis < plan->grid.dimensions; axis++)
-        spacing = model->axis[axis].points > 1 ? fmin(spacing, model->axis[axis].spacing) : spacing;
-    const double cfl = plan->extents.c0.highest * model->dt / spacing;
+    const double cfl = cfl_of(plan);
     ins_error text;
     ins_explain(&text,
                 "The likely cause is that %s (dt is %.4g s, a CFL number of %.3g). Try dt = %.4g s, with Nt "
