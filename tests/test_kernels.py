@@ -44,6 +44,7 @@ def test_emulated_kernels_match_the_model(build, binary, name, sm):
 @pytest.mark.parametrize(
     ("name", "sm"),
     [
+        ("2d-stretched", 50),
         ("long-rows", 60),
         ("2d-stretched", 70),
         ("long-columns", 75),
