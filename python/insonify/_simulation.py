@@ -84,6 +84,8 @@ class Simulation:
         for name, value in settings.items():
             if name == "record":
                 self._record([value] if isinstance(value, str) else value)
+            elif name == "output":
+                raise InputError("output is no setting, since run() writes no file; use run_to_file(path)")
             elif name in parameters():
                 job.put(name, value)
             elif name in options():
@@ -99,13 +101,12 @@ class Simulation:
         stops the run and leaves the simulation usable.
         """
         self.update(**settings)
-        if "output" in settings:
-            raise InputError("run() writes no file; use run_to_file(path)")
         return self._open_job().run(lib.ins_job_run_in_memory, progress)
 
     def run_to_file(self, path: PathLike, *, progress: Progress | None = None, **settings: Any) -> None:
         """The same, but writes a k-Wave output file, and keeps nothing on the device."""
-        self.update(output=path, **settings)
+        self.update(**settings)
+        self._set("output", path)
         self._open_job().run(lib.ins_job_run, progress)
 
     def close(self) -> None:
