@@ -139,7 +139,7 @@ def test_a_run_is_stable_at_the_safe_step_and_not_at_twice_it(check, ball):
     assert "will diverge" in check(data | {"dt": 2.001 * safe})["warnings"][0]
     assert check.run("--p_final").returncode == 1
     check(data | {"dt": 2.001 * safe, "Nt": 50000})
-    assert "will diverge" in check.run("--p_final").stdout  # so long a run can afford to look
+    assert "will diverge" in check.run("--p_final", "-t", "1").stdout  # so long a run can afford to look
 
 
 def test_points_per_wavelength_in_the_slowest_voxel(check):

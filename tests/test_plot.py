@@ -85,6 +85,12 @@ def test_a_chosen_plane_has_its_own_peak_and_is_drawn_the_right_way_up(plot):
     assert in_decibels.mean() > picture.mean() + 5
 
 
+def test_a_fall_inside_the_pml_is_no_width(plot):
+    plot.write(p_max_all=blob(), pml=12)
+    text, _ = plot("out.h5")
+    assert "-3 dB     x 4.1" in text and "-6 dB     x past the edge, y 3.5" in text
+
+
 def test_the_peak_can_be_sought_in_a_region(plot):
     plot.write(p_max_all=blob() + 2 * blob()[:, ::-1, ::-1] * (X < -2) * (Y > 1)[:, None])
     assert numbers(plot("out.h5")[0], "Peak.* at") == [-3.5, 1.5, 1.5]

@@ -138,7 +138,7 @@ void ins_warn_of_sizes(const ins_log *log, const ins_model *model)
 void ins_advise_run(const ins_log *log, const ins_model *model, const ins_sim_info *device)
 {
     const double per_point_step = device->on_gpu ? 2e-11 : 4e-9 / device->threads, start_up = 0.01;
-    const double per_entry = 1e-8, per_point_judged = 4e-7;
+    const double per_entry = 1e-8, per_point_judged = 7e-7;
     const double points = (double)ins_plane_points(model) * model->axis[2].points;
     const double steps = (double)model->steps / (model->recording.steady_tolerance > 0 ? 10 : 1);
     const double budget = 0.01 * (start_up + points * steps * per_point_step);

@@ -82,7 +82,7 @@ static void report_widths(const figure *f, int decibels)
         const ins_profile profile = ins_profile_along(&f->slices, f->lattice, f->point, a);
         if (profile.count == 1 || a == f->request->plane_axis)
             continue;
-        const double width = ins_width_above(&profile, share);
+        const double width = ins_width_above(&profile, share, f->lattice->pml[a]);
         ins_list_add(widths, sizeof widths, isnan(width) ? "%c past the edge" : "%c %.4g mm", "xyz"[a],
                      width);
     }

@@ -133,7 +133,8 @@ static ins_status read_first(hid_t file, const char *name, const ins_rule *rule,
 
 static ins_status read_lattice(hid_t file, ins_lattice *lattice, ins_error *err)
 {
-    static const char *const datasets[][3] = {{"Nx", "dx", "x"}, {"Ny", "dy", "y"}, {"Nz", "dz", "z"}};
+    static const char *const datasets[][4] = {
+        {"Nx", "dx", "x", "pml_x_size"}, {"Ny", "dy", "y", "pml_y_size"}, {"Nz", "dz", "z", "pml_z_size"}};
     double value = 0;
     if (holds(file, "axisymmetric_flag"))
         INS_TRY(read_first(file, "axisymmetric_flag", &ins_rule_finite, &value, err));
@@ -143,6 +144,10 @@ static ins_status read_lattice(hid_t file, ins_lattice *lattice, ins_error *err)
         lattice->size[a] = (int)value;
         INS_TRY(read_first(file, datasets[a == 2 && value == 1 ? 0 : a][1], &ins_rule_spacing, &value, err));
         lattice->spacing[a] = 1e3 * value;
+        value = 0;
+        if (holds(file, datasets[a][3]))
+            INS_TRY(read_first(file, datasets[a][3], &ins_rule_pml_size, &value, err));
+        lattice->pml[a] = (int)value;
     }
     lattice->dimensions = lattice->size[2] > 1 ? 3 : 2;
     lattice->mirrored = axisymmetric && lattice->dimensions == 2;
@@ -201,6 +206,7 @@ static void narrow_to_cuboid(result *r)
                 "xyz"[a]);
         lattice->size[a] = size;
         lattice->origin[a] = 0;
+        lattice->pml[a] = 0;
         lattice->mirrored &= a != 1;
         r->map.setup = NULL;
     }
@@ -220,6 +226,7 @@ static bool place_sensors(result *r)
         return false;
     }
     for (int a = 0; a < 3; a++) {
+        r->map.lattice.pml[a] *= box.size[a] == r->map.lattice.size[a];
         r->map.lattice.size[a] = box.size[a];
         r->map.lattice.origin[a] = ins_position(&r->setup->lattice, a, box.first[a]);
     }

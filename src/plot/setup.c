@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { FEW_POINTS = 200 };
+
 static const ins_colour source_colour = {222, 58, 38}, sensor_colour = {16, 112, 222},
                         pml_colour = {40, 160, 110};
 
@@ -156,7 +158,7 @@ static void draw_points(const view *in, const int64_t *points, const float *weig
     float strongest = 0;
     for (int64_t e = 0; weights && e < count; e++)
         strongest = fmaxf(strongest, fabsf(weights[e]));
-    const double width = count < 200 ? 6 : 3.5;
+    const double width = count <= FEW_POINTS ? 6 : 3.5;
     for (int64_t e = 0; e < count; e++) {
         int point[3];
         ins_locate(in->setup->model, points[e], point);
@@ -178,13 +180,17 @@ void ins_setup_draw(const ins_setup *setup, ins_canvas *canvas, const ins_panel 
     draw_cuboid(&in, &inside, pml_colour);
     for (int64_t b = 0; b < sensors->box_count; b++)
         draw_cuboid(&in, &sensors->boxes[b], sensor_colour);
+    ins_box block; /* as dots, a block of sensors would hide the medium */
+    const bool is_block = sensors->count > FEW_POINTS && ins_setup_sensor_box(setup, &block);
+    if (is_block)
+        draw_cuboid(&in, &block, sensor_colour);
     for (int on_plane = 0; on_plane < 2; on_plane++) {
         for (int64_t i = 0; sensors->start && i < sensors->count; i++) {
             const int64_t first = sensors->start[i];
             draw_points(&in, sensors->point + first, sensors->weight ? sensors->weight + first : NULL,
                         sensors->start[i + 1] - first, on_plane, sensor_colour);
         }
-        if (sensors->point && !sensors->start)
+        if (sensors->point && !sensors->start && !is_block)
             draw_points(&in, sensors->point, NULL, sensors->count, on_plane, sensor_colour);
         for (const ins_source *s = model->sources; s && s < model->sources + model->source_count; s++)
             draw_points(&in, s->point, s->weight, s->entries, on_plane, source_colour);

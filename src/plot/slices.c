@@ -113,11 +113,11 @@ ins_profile ins_profile_along(const ins_slices *slices, const ins_lattice *latti
 }
 
 /* In points, interpolated. A change of sign counts as a fall. */
-static double distance_to_level(const ins_profile *profile, double share, int direction)
+static double distance_to_level(const ins_profile *profile, double share, int margin, int direction)
 {
     const double peak = profile->values[profile->at * profile->stride];
     double before = 1;
-    for (int64_t i = profile->at + direction; i >= 0 && i < profile->count; i += direction) {
+    for (int64_t i = profile->at + direction; i >= margin && i < profile->count - margin; i += direction) {
         const double now = profile->values[i * profile->stride] / peak;
         if (now < share)
             return (double)llabs(i - profile->at) - (share - now) / (before - now);
@@ -126,7 +126,8 @@ static double distance_to_level(const ins_profile *profile, double share, int di
     return NAN;
 }
 
-double ins_width_above(const ins_profile *profile, double share)
+double ins_width_above(const ins_profile *profile, double share, int margin)
 {
-    return (distance_to_level(profile, share, -1) + distance_to_level(profile, share, 1)) * profile->spacing;
+    return (distance_to_level(profile, share, margin, -1) + distance_to_level(profile, share, margin, 1)) *
+           profile->spacing;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     int size[3];
     double origin[3], spacing[3];
+    int pml[3]; /* points at each end, where a field falls for no physical reason */
     int dimensions;
     bool mirrored; /* y is a radius, and row 0 is the axis */
 } ins_lattice;
@@ -61,8 +62,8 @@ typedef struct {
 ins_profile ins_profile_along(const ins_slices *slices, const ins_lattice *lattice, const int point[3],
                               int axis);
 
-/* The width around `at` in which the magnitude stays above a share of its value there; NaN if that reaches an
- * end. */
-double ins_width_above(const ins_profile *profile, double share);
+/* The width around `at` in which the magnitude stays above a share of its value there; NaN if that comes
+ * within `margin` points of an end. */
+double ins_width_above(const ins_profile *profile, double share, int margin);
 
 #endif
