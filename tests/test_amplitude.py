@@ -273,7 +273,8 @@ def test_doubtful_window_gives_a_warning(job, steps, flags, warning):
     wave = Wave(23.6, steps)
     done = job.write(wave.case).run(*wave.tone, "--p_amp", *flags)
     assert (done.returncode, job.steps_done()) == (0, steps)
-    assert warning in done.stdout if warning else "warning" not in done.stdout.lower()
+    said = done.stdout.replace("Warning   the PML", "")  # the line of sensors runs through it
+    assert warning in said if warning else "warning" not in said.lower()
 
 
 def resume_to_the_end(job, flags, every):

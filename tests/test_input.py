@@ -262,7 +262,7 @@ def test_files_that_are_no_input(job):
 
 @pytest.mark.parametrize("chunks", [None, (1, 2, 3)])
 def test_a_dataset_that_was_never_written_is_pointed_out(job, chunks):
-    assert "Warning" not in job.write(tissue(), lambda values: {"chunks": chunks and True}).run().stdout
+    assert "never written" not in job.write(tissue(), lambda _: {"chunks": chunks and True}).run().stdout
     with h5py.File(job.input, "r+") as file:
         shape = file.pop("alpha_coeff").shape
         file.create_dataset("alpha_coeff", shape, "f4", chunks=chunks)

@@ -110,8 +110,8 @@ void ins_warn_of_resolution(const ins_log *log, const ins_model *model, double f
 {
     const double points = 2 * ins_highest_frequency(model, slowest) / frequency;
     if (points < 0.99 * FEWEST_POINTS_PER_WAVELENGTH)
-        ins_say(log, INS_LOG_WARNING, "a wavelength has only %.3g points at %.4g kHz and %.5g m/s; %s",
-                points, 1e-3 * frequency, slowest,
+        ins_say(log, INS_LOG_WARNING, "a wavelength has only %.3g points at %.4g MHz and %.5g m/s; %s",
+                points, 1e-6 * frequency, slowest,
                 points < 2 ? "below 2 it cannot travel there" : "6 are safer");
 }
 

@@ -141,8 +141,8 @@ static void tell_resolution(const ins_log *log, const ins_model *model, const in
         ins_say(log, INS_LOG_INFO, "Speed     %.5g m/s", report->slowest);
     char points[96] = "";
     if (report->frequency > 0)
-        snprintf(points, sizeof points, "%.3g points a wavelength at %.4g kHz; ",
-                 2 * report->highest_frequency / report->frequency, 1e-3 * report->frequency);
+        snprintf(points, sizeof points, "%.3g points a wavelength at %.4g MHz; ",
+                 2 * report->highest_frequency / report->frequency, 1e-6 * report->frequency);
     ins_say(log, INS_LOG_INFO, "Sampling  %sthe slowest voxel holds up to %.4g MHz", points,
             1e-6 * report->highest_frequency);
 }
