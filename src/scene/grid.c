@@ -1,6 +1,8 @@
 /* The grid: the user's domain, room for the weights of what lies at its edges, and the PML. */
 #include "base/numbers.h"
+#include "base/text.h"
 #include "fft/line.h"
+#include "os/host.h"
 #include "scene/parts.h"
 
 #include <stdio.h>
@@ -150,6 +152,21 @@ static ins_status lay_axis(ins_scene *scene, int a, const ins_extent *weighted, 
     return INS_OK;
 }
 
+/* Before the medium is surveyed, which takes long. Wherever it runs, the summary needs fields on this host.
+ */
+static ins_status check_size(const ins_scene *scene, ins_error *err)
+{
+    const int *size = scene->domain.inner.size;
+    const double bytes = 2.0 * sizeof(float) * size[0] * size[1] * size[2],
+                 room = (double)ins_host_memory_free();
+    if (bytes <= room)
+        return INS_OK;
+    ins_node_explain(scene->request.node, err,
+                     "has %d x %d x %d points, whose results alone need %s; %s is free", size[0], size[1],
+                     size[2], ins_bytes_text(bytes).text, ins_bytes_text(room).text);
+    return INS_ENOMEM;
+}
+
 ins_status ins_scene_lay_grid(ins_scene *scene, ins_error *err)
 {
     ins_domain *domain = &scene->domain;
@@ -168,7 +185,7 @@ ins_status ins_scene_lay_grid(ins_scene *scene, ins_error *err)
                                           .pml_size = domain->pml[a],
                                           .pml_alpha = a < domain->dimensions ? scene->request.pml_alpha : 0};
     scene->model.axisymmetric = domain->axisymmetric;
-    return INS_OK;
+    return check_size(scene, err);
 }
 
 double ins_scene_crossing(const ins_scene *scene)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "scene/kaiser.h"
 
 #include <stdlib.h>
 
@@ -12,21 +13,9 @@ enum { TAPS = 2 * INS_REACH, FRACTIONS = 256 };
 /* Weights below this share of an element's largest are left out. */
 #define NEGLIGIBLE 2e-5f
 
-static double bessel_i0(double x)
-{
-    double sum = 1, term = 1;
-    for (int k = 1; k < 24; k++)
-        sum += term *= x * x / (4 * k * k);
-    return sum;
-}
-
 static double windowed_sinc(double x)
 {
-    const double edge = x / INS_REACH;
-    if (fabs(edge) >= 1)
-        return 0;
-    const double window = bessel_i0(KAISER_BETA * sqrt(1 - edge * edge)) / bessel_i0(KAISER_BETA);
-    return x == 0 ? 1 : window * sin(INS_PI * x) / (INS_PI * x);
+    return ins_kaiser_sinc(x, INS_REACH, KAISER_BETA);
 }
 
 void ins_kernel_fill(ins_kernel *kernel)

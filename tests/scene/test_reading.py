@@ -130,6 +130,13 @@ def test_a_mistake_in_a_table(scenes, array, message):
     assert message in scenes.refusal(SCENE)
 
 
+def test_a_domain_too_large_for_memory_is_refused_before_any_work(scenes):
+    huge = {"x": [0, 16], "y": [0, 16], "z": [0, 16], "spacing": "1 mm"}
+    layer = {"type": "layer", "from": 1, "material": "skin"}
+    scene = {"domain": huge, "drive": {"frequency": "250 kHz"}, "medium": {"regions": [layer]}}
+    assert "domain has 16001 x 16001 x 16001 points" in scenes.refusal(scene)
+
+
 def test_a_scene_is_not_overwritten(scenes):
     scenes.write("array.csv", ARRAY)
     assert "are the same file" in scenes.refusal(SCENE, "-o", "scene.yaml")

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "os/parallel.h"
+#include "scene/kaiser.h"
 
 #include <string.h>
 
@@ -38,18 +39,9 @@ struct ins_average {
     int z_in_hand;
 };
 
-static double bessel_i0(double x)
-{
-    double sum = 1, term = 1;
-    for (int k = 1; k < 20; k++)
-        sum += term *= x * x / (4.0 * k * k);
-    return sum;
-}
-
 static double windowed_sinc(int fine)
 {
-    const double t = (double)fine / REACH, phase = INS_PI * fine / 2;
-    return fabs(t) >= 1 ? 0 : bessel_i0(KAISER_BETA * sqrt(1 - t * t)) * (fine ? sin(phase) / phase : 1);
+    return ins_kaiser_sinc(fine / 2.0, REACH / 2.0, KAISER_BETA);
 }
 
 /* The second difference undoes the blur of the tent under which each sample was taken. */
