@@ -321,7 +321,7 @@ static ins_status write_aggregate(ins_output *output, ins_sim *sim, ins_quantity
     float *values = malloc((size_t)count * sizeof *values);
     ins_status status = values ? ins_sim_read_sensors(sim, quantity, statistic, values, err)
                                : ins_staged_status(&output->plain, ENOMEM, err);
-    if (status == INS_OK)
+    if (values && status == INS_OK)
         status = write_on_sensors(output, statistic, (ins_samples){quantity, 0, 1, values, count}, err);
     free(values);
     return status;
