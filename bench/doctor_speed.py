@@ -23,6 +23,7 @@ INPUTS = {  # name: what repeats, and to how many MB
     "run log": (b"[rank0]: step 1200 of 5000, 2.61 ms a step, largest pressure 1.52e+06 Pa\n", 100),
     "log of commands only": (COMMAND.encode(), 100),
     "log of errors only": (b"step.cpp:(.text+0x79): undefined reference to `cudaMalloc'\n", 100),
+    "log of near misses": (b"'wave.exe' (Win32): Loaded 'C:/Windows/nvcuda.dll'. Symbols loaded.\n", 100),
     "log in one line": (b"cuda nvcc out of error: expected .dll ", 100),
     "fat binaries": (struct.pack("<IHHQ", 0xBA55ED50, 1, 16, 4 * len(ENTRY)) + 4 * ENTRY, 1024),
 }

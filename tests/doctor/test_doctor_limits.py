@@ -107,3 +107,11 @@ def test_each_input_is_listed_as_it_was_read(tmp_path):
     diagnose(tmp_path, texts, "--toolkit 12.4")
     formats = [each["format"] for each in report("--toolkit", "12.4", *texts, folder=tmp_path)["inventory"]]
     assert formats == ["empty file", "log", "compilation database", "Makefile"]
+
+
+@pytest.mark.parametrize("before", [3, 231, 239, 1000])
+def test_a_message_is_found_among_many_that_resemble_it(tmp_path, before):
+    harmless = "'wave.exe' (Win32): Loaded 'C:/Windows/nvcuda.dll'. Symbols loaded.\n"
+    log = harmless * before + "cufft64_10.dll was not\nfound\n" + harmless * 1000
+    findings = diagnose(tmp_path, {"run.log": log})
+    check(findings, "runtime-library-missing", [f"run.log:{before + 1} cufft64_10.dll"])

@@ -118,6 +118,7 @@ PROJECT = (CASES / "ok-vcxproj/wave.vcxproj").read_text("utf-8-sig")
 MACHINE = "--gpu sm_86 --driver 551.61 --toolkit 12.4"
 OWN = "<FastMath>true</FastMath>"
 WHOLE = "<WholeProgramOptimization>true</WholeProgramOptimization>"
+LIBRARIES = "<AdditionalLibraryDirectories>{}</AdditionalLibraryDirectories>"
 LTCG = "<LinkTimeCodeGeneration>UseLinkTimeCodeGeneration</LinkTimeCodeGeneration>"
 
 
@@ -127,6 +128,8 @@ LTCG = "<LinkTimeCodeGeneration>UseLinkTimeCodeGeneration</LinkTimeCodeGeneratio
         ({"CUDA 12.4": "CUDA 10.2"}, "vs-cuda-integration-missing"),
         ({"CUDA 12.4.targets": "Microsoft.Other.targets"}, "vs-cuda-integration-missing"),
         ({"CUDA 12.4": "CUDA $(Cuda)", "<PlatformToolset>": "<Cuda>12.4</Cuda><PlatformToolset>"}, ""),
+        ({LTCG: LTCG + LIBRARIES.format(r"C:\CUDA\v10.2\lib\x64")}, "toolkit-mismatch"),
+        ({LTCG: LTCG + LIBRARIES.format(r"C:\CUDA\v12.4\lib\x64;$(HDF5)\lib;$(OutDir)")}, ""),
         ({"v143": "v120"}, "host-compiler-unsupported"),
         ({OWN: "<GPUDebugInfo>true</GPUDebugInfo>"}, "debug-device-code"),
         ({OWN: "<GPUDebugInfo>true</GPUDebugInfo>", "Release": "Debug"}, ""),

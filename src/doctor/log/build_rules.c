@@ -128,10 +128,11 @@ const dr_rule dr_build_rules[] = {
      .refine = read_command},
 
     /* Finding the tools */
-    {"nvcc: nvcc' nvcc.exe' nvcc\" nvcc.exe\" found:nvcc findnvcc compilercouldbefound cuda_toolkit_root_dir compiler-notfound",
+    {"nvcc: nvcc' nvcc.exe' nvcc\" nvcc.exe\" found:nvcc findnvcc nonvccin compilercouldbefound "
+     "cuda_toolkit_root_dir compiler-notfound",
      "nvcc: (?:(?i:command )?not found|No such file)|nvcc(?:\\.exe)?['\"]+ (?:is not recognized|not found|ist entweder|n'est pas)|"
      "(?:command not found:|not find|Failed to find|No such file or directory:) (?:'\\S*?)?nvcc'?|"
-     "No CMAKE_CUDA_COMPILER could be found|Specify CUDA_TOOLKIT_ROOT_DIR|CMAKE_CUDA_COMPILER-NOTFOUND",
+     "which: no nvcc in|No CMAKE_CUDA_COMPILER could be found|Specify CUDA_TOOLKIT_ROOT_DIR|CMAKE_CUDA_COMPILER-NOTFOUND",
      DR_NVCC_NOT_FOUND, "The build cannot find nvcc.",
      "Put the toolkit's bin folder on PATH (or load its module), or give CMake -DCMAKE_CUDA_COMPILER=/path/to/nvcc.", NULL},
     {"cuda_compiler:", "The CMAKE_CUDA_COMPILER: (\\S+)",
@@ -141,6 +142,9 @@ const dr_rule dr_build_rules[] = {
      DR_HOST_COMPILER_NOT_FOUND, "nvcc cannot find or start the host compiler.",
      "On Windows, build in the x64 Native Tools Command Prompt. Elsewhere, install g++, or correct the path after -ccbin.",
      NULL},
+    {"nosuchfile", "(?<![^\\r\\n])\\s*+((?:/\\S*/)?(?:g\\+\\+|gcc|clang(?:\\+\\+)?)(?:-[\\d.]+)?): No such file",
+     DR_HOST_COMPILER_NOT_FOUND, "The host compiler $1 does not exist.", "Install it, or correct the path after -ccbin.",
+     concerns_cuda},
     {"cc1plus'", "(?:cannot execute|error trying to exec) 'cc1plus'",
      DR_HOST_COMPILER_NOT_FOUND, "The gcc that nvcc runs has no C++ compiler.", "Install the g++ of the same version as gcc.",
      NULL},
@@ -171,6 +175,9 @@ const dr_rule dr_build_rules[] = {
     /* Toolkits and host compilers */
     {"newerthantoolkit", "Input file '([^']+)' newer than toolkit",
      DR_TOOLKIT_MISMATCH, "$1 was made by a newer toolkit than the one that links it.", ONE_TOOLKIT_FIX, NULL},
+    {"unsupported.version", "application ptx input.{0,40}?Unsupported \\.version ([\\d.]+); current version is '([\\d.]+)'",
+     DR_PTX_NEWER_THAN_DRIVER, "The driver is given PTX $1, and can compile only up to $2.",
+     "Update the driver, or use an older toolkit or NVRTC.", NULL},
     {"headersareincompatible unsupported.version versionofcub mismatchesthe",
      "(CUDA compiler and CUDA toolkit headers are incompatible|Unsupported \\.version [\\d.]+; current version is '[\\d.]+'|"
      "version of CUB in your include path is not compatible|detected CUDA version \\([\\d.]+\\) mismatches the version)",
@@ -178,9 +185,9 @@ const dr_rule dr_build_rules[] = {
     {"gnuversion", "unsupported GNU version! gcc versions later than ([\\d.]*\\d)",
      DR_HOST_COMPILER_UNSUPPORTED, "This toolkit accepts gcc up to version $1.",
      "Give nvcc -ccbin g++-$1, or update the toolkit.", NULL},
-    {"gnuversion clangversion studioversion hostcompiler('",
+    {"gnuversion clangversion studioversion hostcompiler(' supportedversion",
      "(unsupported (?:GNU|clang|Microsoft Visual Studio) version(?:! .{0,110}?(?=[!.](?!\\d)))?|"
-     "host compiler \\('[^']+'\\) is not supported)",
+     "host compiler \\('[^']+'\\) is not supported|cannot find a supported version of Microsoft Visual Studio)",
      DR_HOST_COMPILER_UNSUPPORTED, "This toolkit rejects the host compiler (\"$1\").",
      "Point -ccbin or the Platform Toolset at a version that it accepts, or update the toolkit.", NULL},
     {"stl1002", "(STL1002(?:.{0,60}?CUDA [\\d.]*\\d or newer)?)",
@@ -206,6 +213,10 @@ const dr_rule dr_build_rules[] = {
     {"nosuchfile filenotfound cannotopensource couldnotopensource",
      "(?|error: ([^\\s:]+\\.(?:h|hh|hpp|hxx|cuh|inl|inc)): No such file|\\d: fatal error: ([^\\s:]+): No such file|"
      "error: '([^']+)' file not found|(?:cannot|could not) open source file \"([^\"]+\\.(?:h|hh|hpp|hxx|cuh|inl))\")",
+     .refine = dr_missing_header},
+    {"fatalerror: fehler: fatale: errorfatal:", /* gcc, with the reason translated */
+     "\\d: (?:fatal error|schwerwiegender Fehler|erreur fatale|error fatal)\\s*: ([^\\s:]+\\.(?:h|hpp|cuh))\\s*: "
+     "(?:Datei oder|Aucun fichier|No existe|File o dir|Arquivo ou|Нет такого|没有那个|そのような|그런 파일)",
      .refine = dr_missing_header},
     {"c1083",
      "(?s)(?|C1083: Cannot open include file: '([^']+)'|"
@@ -245,6 +256,8 @@ const dr_rule dr_build_rules[] = {
     {"noinstanceof", "no instance of (?:overloaded function|function template) \"(\\w+)\" matches", .refine = dr_no_overload},
     {"requires.target", "((?:Feature|Instruction|Modifier) '[^']+').{0,60}? requires \\.target sm_(\\d+)",
      DR_FEATURE_NEEDS_ARCH, "$1 needs sm_$2, and a target is lower.", RAISE_FIX("sm_$2"), NULL},
+    {"(\"printf\")", "calling a (?:__)?host(?:__)? function\\(\"printf\"\\) from a",
+     DR_FEATURE_NEEDS_ARCH, "printf in a kernel needs sm_20, and a target is lower.", RAISE_FIX("sm_20"), NULL},
     {"onlyallowedon", "(?s)calling a __global__ function.{0,300}only allowed on the compute_(\\d+)",
      DR_FEATURE_NEEDS_ARCH, "Launching a kernel from a kernel needs sm_$1, and a target is lower.", RAISE_FIX("sm_$1"), NULL},
     {"operandtypesare:__ conversionfunctionfrom",
@@ -277,8 +290,9 @@ const dr_rule dr_build_rules[] = {
      DR_DEVICE_LINK_MISSING, "Device code calls $1, which is in another file.", SEPARATE_FIX, NULL},
     {"requiresseparatecomp", "requires separate compilation mode",
      DR_DEVICE_LINK_MISSING, "A kernel launches a kernel, which needs relocatable device code.", SEPARATE_FIX, NULL},
-    {"undefinedreference undefinedsymbol",
-     "(?|undefined reference to (?:symbol )?" QUOTE "(\\w++)(?!\\(|::)|undefined symbol: (\\w++)(?!\\(|::))",
+    {"undefinedreference undefinedsymbol referencedfrom:",
+     "(?|undefined reference to (?:symbol )?" QUOTE "(\\w++)(?!\\(|::)|undefined symbol: (\\w++)(?!\\(|::)|"
+     "\"_(\\w++)\", referenced from:)",
      .refine = dr_undefined_symbol},
     {"lnk2019 lnk2001", "(?s)LNK20(?:19|01)\\b(?=(.{0,250}))", .refine = dr_unresolved_external},
     {"lnk2038",
@@ -292,6 +306,6 @@ const dr_rule dr_build_rules[] = {
     {"netmodule restartinglink", "(?s)(?i:netmodule).{0,200}/LTCG|restarting link with /LTCG",
      DR_MSVC_LTCG_MISSING, "Code compiled with /GL is linked without /LTCG, so the link starts twice.",
      "Turn on Link Time Code Generation, or turn off Whole Program Optimization in every dependency.", NULL},
-    {NULL},
+    {0},
 };
 // clang-format on

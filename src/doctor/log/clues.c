@@ -59,6 +59,6 @@ const dr_rule dr_clue_rules[] = {
          "--cl-version[=\\s]+20(?:08|1[0-3])|Visual Studio 1[0-2]\\b|(?i:toolset\\W{1,4}|\\\\)(?i:v1[12]0)\\b", note_old_msvc),
     CLUE("studio2010 studio2012 studio2013 version16. version17. version18.",
          "Visual Studio 201[023]\\b|Optimizing Compiler Version 1[6-8]\\.", note_old_msvc),
-    {NULL},
+    {0},
 };
 // clang-format on

@@ -64,8 +64,18 @@ static bool accept_clue(const dr_rule *rule, dr_message *message)
     return false; /* a line may hold several */
 }
 
+/* Tests are often named after the errors that they provoke. This is how pytest and GoogleTest list them. */
+static bool names_a_test(const dr_message *message)
+{
+    return dr_search(message->pool,
+                     "^\\s*+(?:\\S+\\.py::\\S++ PASSED|[A-Z][\\w/]*+\\.[\\w/]{6,}+(?: \\(\\d+ ms\\))?\\s*+$)",
+                     message->line, message->line_end, message->line, &(dr_match){0});
+}
+
 static bool accept_message(const dr_rule *rule, dr_message *message)
 {
+    if (names_a_test(message))
+        return false;
     dr_match source;
     const bool has_source = find_source(message, &source);
     if (has_source && source.start[4] && rule->kind != DR_MACRO_BREAKS_CUDA_HEADER &&

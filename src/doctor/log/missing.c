@@ -29,7 +29,7 @@ static const row headers[] = {
      "Add the toolkit's include folder to the host compiler's include path.", false},
     {"^", DR_HEADER_NOT_FOUND, "The header $1 is not found.",
      "Add the folder that holds it, often the source root, to the include path of both nvcc and the host compiler.", false},
-    {NULL},
+    {0},
 };
 
 static const row link_libraries[] = {
@@ -43,7 +43,7 @@ static const row link_libraries[] = {
     {"(?i)^(?:cu(?:da(?:rt|devrt)|fft|blas|rand|sparse|solver|dnn|libos)|nv(?:rtc|ToolsExt|JitLink)|npp|nccl)",
      DR_CUDA_LIBRARY_NOT_LINKED, "The linker cannot find the library $1.",
      "Add the toolkit's lib64 folder (lib\\x64 on Windows) to the link path.", false},
-    {NULL},
+    {0},
 };
 
 static const row shared_libraries[] = {
@@ -58,7 +58,7 @@ static const row shared_libraries[] = {
      "Install exactly that version and put its folder on PATH, or copy it beside the program, or link statically.", false},
     {"^", DR_RUNTIME_LIBRARY_MISSING, "$1 is not found when the program starts.",
      "Install exactly that version and put its folder on LD_LIBRARY_PATH or in the rpath, or link statically.", false},
-    {NULL},
+    {0},
 };
 
 static const row symbols[] = {
@@ -76,6 +76,8 @@ static const row symbols[] = {
     {"^_*cu(?:Init$|Device|Ctx|Mem|Module|LaunchKernel|GetError|Stream|Event|Driver)", DR_CUDA_LIBRARY_NOT_LINKED,
      "$1 is undefined: the driver's library is not linked.",
      "Add -lcuda (cuda.lib) after the objects, with the toolkit's lib64/stubs folder on the link path.", false},
+    {"^_*culibos", DR_CUDA_LIBRARY_NOT_LINKED, "$1 is undefined: NVIDIA's static libraries call culibos.",
+     LINK_FIX("culibos"), false},
     {"^_*(?:aec_|SZ_)", DR_HDF5_STATIC_DEPS_MISSING, "$1 is undefined: static HDF5 calls szip, and szip calls libaec.",
      DEPENDENCY_FIX, false},
     {"^_*(?:(?:in|de)flate\\w*|compress2|compressBound|uncompress|crc32|dl(?:open|sym|close|error))$",
@@ -88,7 +90,7 @@ static const row symbols[] = {
     {"^_*(?:CrtDbgReportW?|calloc_dbg|malloc_dbg|free_dbg)$", DR_MSVC_RUNTIME_MISMATCH,
      "$1 is undefined: a part built for the debug runtime is linked with the release one.",
      "Build every object and library with one configuration and one Runtime Library.", false},
-    {NULL},
+    {0},
 };
 // clang-format on
 

@@ -55,7 +55,8 @@ static const char device_names[] =
     "__syncthreads __syncwarp __threadfence __shfl_sync __shfl_down_sync __shfl_up_sync __shfl_xor_sync __ldg "
     "atomicAdd atomicSub atomicExch atomicMin atomicMax atomicInc atomicDec atomicCAS atomicAnd atomicOr atomicXor "
     "tex1D tex2D tex3D tex1Dfetch tex1DLayered tex2DLayered texCubemap surf1Dread surf2Dread surf3Dread surf1Dwrite "
-    "surf2Dwrite surf3Dwrite __fdividef __umul24 __mul24";
+    "surf2Dwrite surf3Dwrite __fdividef __umul24 __mul24 tex1DLod tex2DLod tex3DLod tex2DGrad tex2Dgather "
+    "surf2DLayeredread surf2DLayeredwrite __ballot_sync __any_sync __all_sync __syncthreads_count __threadfence_block";
 
 static const char host_names[] =
     "dim3 cudaError_t cudaSuccess cudaStream_t cudaEvent_t cudaDeviceProp cudaArray cudaArray_t cudaExtent "
@@ -70,7 +71,10 @@ static const char host_names[] =
     "cudaEventSynchronize cudaEventElapsedTime cudaCreateTextureObject cudaCreateChannelDesc cudaReadModeElementType "
     "cudaFilterModeLinear cudaAddressModeClamp make_float2 make_float3 make_float4 make_cuComplex cuComplex "
     "cuFloatComplex cuDoubleComplex cufftHandle cufftComplex cufftReal cufftResult cufftPlan1d cufftPlan2d "
-    "cufftPlan3d cufftPlanMany cufftExecC2C cufftExecR2C cufftExecC2R cufftExecZ2Z cufftDestroy";
+    "cufftPlan3d cufftPlanMany cufftExecC2C cufftExecR2C cufftExecC2R cufftExecZ2Z cufftDestroy "
+    "cufftExecD2Z cufftExecZ2D cufftDoubleComplex cufftSetStream cudaBindTexture cudaBindTexture2D cudaUnbindTexture "
+    "cudaBindTextureToArray cudaBindSurfaceToArray cudaDestroyTextureObject cudaCreateSurfaceObject cudaFilterModePoint "
+    "cudaThreadSynchronize cudaDeviceGetAttribute cudaHostRegister cudaStreamWaitEvent cudaMemPrefetchAsync";
 // clang-format on
 
 static bool is_misspelled(dr_message *message)

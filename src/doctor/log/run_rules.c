@@ -59,6 +59,10 @@ static bool by_error_number(dr_message *message)
 }
 
 // clang-format off
+/* "gpu01: task 0: Out Of Memory" is about the host's memory. */
+#define NOT_SLURM "(?!(?<=\\d:\\x20)Out Of Memory)"
+#define FREE_MEMORY_FIX "Make the problem smaller, or free the GPU: nvidia-smi lists the processes that hold its memory."
+
 const dr_rule dr_run_rules[] = {
     {"nokernelimage invaliddevicefunction no_binary_for_gpu nobinaryforgpu",
      "(?i)(no kernel image is available|invalid device function|cudaError(?:NoKernelImage\\w*|InvalidDeviceFunction)|"
@@ -96,9 +100,11 @@ const dr_rule dr_run_rules[] = {
      DR_DRIVER_MISSING, "The NVIDIA driver is not installed or not loaded (\"$1\").",
      "Install the driver, or load it with modprobe nvidia; Secure Boot may block it. Start a container with --gpus all.",
      NULL},
-    {"isinsufficient insufficientdriver newer_driver newerdriver installedcudadriver systemistooold",
+    {"isinsufficient insufficientdriver newer_driver newerdriver installedcudadriver systemistooold "
+     "insufficientcuda condition:cuda",
      "(?i)(driver version is insufficient|cudaErrorInsufficientDriver|CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER|"
-     "cudaErrorCallRequiresNewerDriver|not supported in the installed CUDA driver|NVIDIA driver on your system is too old)",
+     "cudaErrorCallRequiresNewerDriver|not supported in the installed CUDA driver|NVIDIA driver on your system is too old|"
+     "Insufficient CUDA driver|unsatisfied condition: cuda>=[\\d.]*\\d)",
      DR_DRIVER_TOO_OLD, "The driver is older than the program's toolkit needs (\"$1\").",
      "Check that nvidia-smi works at all. Then update the driver, or build with a toolkit no newer than its \"CUDA Version\".",
      name_the_driver},
@@ -119,23 +125,25 @@ const dr_rule dr_run_rules[] = {
      "(system not yet initialized|CUDA_ERROR_SYSTEM_NOT_READY|cudaErrorSystemNotReady)",
      DR_NO_DEVICE, "The GPUs are waiting for the fabric manager (\"$1\").",
      "Run systemctl start nvidia-fabricmanager; its version must be the driver's.", NULL},
-    {"outofmemory out_of_memory memoryallocation alloc_failed",
-     "(?:(?i:cuda|gpu|device)(?!\\w*Host)|\\bcu(?:Mem|Ctx|fft|blas)|\\.cu\\b).{0,120}?(?i:out of memory)(?!: Kill)|"
+    {"outofmemory out_of_memory memoryallocation alloc_failed gpumemory devicememory",
+     "(?:(?i:cuda|gpu|device)(?!\\w*Host)|\\bcu(?:Mem|Ctx|fft|blas)|\\.cu\\b).{0,120}?" NOT_SLURM "(?i:out of memory)(?!: Kill)|"
+     "(?i:(?:not enough|insufficient|out of) (?:GPU|device) memory)|"
      "(?i:out of memory)(?!: Kill).{0,80}(?:\\.cu\\b|cudaMalloc\\b|on (?:the )?(?:device|GPU))|"
      "CUDA_ERROR_OUT_OF_MEMORY|cudaErrorMemoryAllocation|CU[A-Z_]+_ALLOC_FAILED",
-     DR_GPU_OUT_OF_MEMORY, "An allocation on the GPU failed for lack of memory.",
-     "Make the problem smaller, or free the GPU: nvidia-smi lists the processes that hold its memory.", NULL},
+     DR_GPU_OUT_OF_MEMORY, "An allocation on the GPU failed for lack of memory.", FREE_MEMORY_FIX, NULL},
+    {"cudamalloc", "\\bcudaMalloc(?:\\(\\))? (?:returned|failed)(?i:[\\x20:=(]|with|error|code|status){1,40}+2\\b(?![.:]\\d)",
+     DR_GPU_OUT_OF_MEMORY, "cudaMalloc returned error 2: the GPU lacks the memory.", FREE_MEMORY_FIX, NULL},
     {"cudaerror runtimeerror drivererror cuinit devicecount setdevice",
      "(?:\\b(?i:cuda\\s*(?:runtime |driver )?error)|\\b(?:cuInit|cudaGetDeviceCount|cudaSetDevice)(?:\\(\\w*\\))?)"
-     "(?i:[\\x20:=(#,]|error|returned|failed|with|code|status){1,40}+(\\d{2,3})\\b(?![.:]\\d)",
+     "(?i:[\\x20:=(#,]|error|returned|failed|with|code|status){1,40}+(\\d{2,3})\\b(?![.:]\\d|\\x20?(?:[mun]?s\\b|%|ppm))",
      .refine = by_error_number},
 
     {"glibc_2. glibcxx_ cxxabi_1", "version [`']((?:GLIBC|GLIBCXX|CXXABI)_[\\d.]+)' not found",
      DR_HOST_RUNTIME_TOO_OLD, "The program needs $1, which this system's libraries predate: it was built on a newer system.",
      "Rebuild it on the oldest system that it must run on. For GLIBCXX, loading a newer gcc's module also works.", NULL},
-    {"cannotopenshared =>notfound dynamiclibrary version`lib",
+    {"cannotopenshared =>notfound dynamiclibrary version`lib loadingsharedlibrary",
      "(?|\\b(lib[\\w+.-]+\\.so[\\d.]*): cannot open shared object|\\b(lib[\\w+.-]+\\.so[\\d.]*) => not found|"
-     "not load dynamic library '([\\w+.-]+)'|version `(lib[\\w.]+)' not found)",
+     "Error loading shared library (lib[\\w+.-]+): No such|not load dynamic library '([\\w+.-]+)'|version `(lib[\\w.]+)' not found)",
      .refine = dr_missing_shared_library},
     {".dll",
      "(?i)(?|(?<![\\w+.-])([\\w+.-]++(?<=\\.dll))['\"]?(?: (?:is missing|was not found|(?:could |can)?not (?:be )?found|fehlt|"
@@ -143,7 +151,8 @@ const dr_rule dr_run_rules[] = {
      "(?:not (?:find|load|locate)|unable to load|failed to load|error loading|missing|il manque|no se encontr\\S+|falta)"
      "(?: (?:the|module|library|DLL))* ['\"]?(?:\\S*\\\\)?([\\w+.-]+\\.dll))",
      .refine = dr_missing_shared_library},
-    {"c0000135 073741515 dllloadfailed", "(?i)0xc0000135|-1073741515\\b|DLL load failed.{0,80}could not be found",
+    {"c0000135 073741515 3221225781 dllloadfailed",
+     "(?i)0xc0000135|-1073741515\\b|\\b3221225781\\b|DLL load failed.{0,80}could not be found",
      DR_RUNTIME_LIBRARY_MISSING, "Windows could not find a DLL that the program needs.",
      "Run the doctor on the program to list its DLLs, and put their folders on PATH.", NULL},
     {"debugassertion", "Debug Assertion Failed",
@@ -151,13 +160,14 @@ const dr_rule dr_run_rules[] = {
      "Build every part, the CUDA files too, with the same Runtime Library (/MD or /MT) and without _DEBUG.",
      in_release_build},
     {"segmentationfault segmentationviolation sigsegv segfaultat overflowdetected smashingdetected doublefree corrupt "
-     "():invalid c0000005 c0000374 073741819 accessviolation addresssanitizer:",
-     "(?i)(segmentation (?:fault|violation)|SIGSEGV\\b|segfault at|buffer overflow detected|stack smashing detected|"
+     "():invalid c0000005 c0000374 073741819 3221225477 3221226356 accessviolation addresssanitizer:",
+     "(?i)(segmentation (?:fault|violation)|(?<!for\\x20)\\bSIGSEGV\\b(?! handler)|segfault at|"
+     "buffer overflow detected|stack smashing detected|"
      "double free (?:or corruption|detected)|corrupted (?:size vs|double-linked|top size)|"
      "malloc\\(\\): (?:memory )?corrupt\\w+|(?:free|realloc|malloc|munmap_chunk)\\(\\): invalid|heap corruption|"
-     "0xc0000(?:005|374)|-1073741819|access violation|ERROR: AddressSanitizer:)",
+     "0xc0000(?:005|374)|-1073741819|\\b322122(?:5477|6356)\\b|access violation|ERROR: AddressSanitizer:)",
      DR_HOST_CRASH, "Host code crashed or overwrote its memory (\"$1\").",
      "Fix any other finding first. Then run a build with -Xcompiler -fsanitize=address, or under Valgrind.", NULL},
-    {NULL},
+    {0},
 };
 // clang-format on

@@ -10,6 +10,7 @@ enum {
     LINES_BEFORE = 4,    /* a match may span this much around its hint */
     LINES_AFTER = 3,
     REACH = 500, /* and this many bytes each way */
+    PROBE = 16 << 10,
 };
 
 typedef struct hint {
@@ -26,8 +27,12 @@ typedef struct {
     hint *buckets[BUCKETS];
     struct hits {
         const char *first, *last;
-    } * hits;     /* per rule, where its hints end in the stretch being read */
-    int *matches; /* per rule */
+    } * hits; /* per rule, where its hints end in the stretch being read */
+    struct progress {
+        int matches;
+        size_t missed, probed,
+            quiet; /* the offsets where the last miss and probe end, and hints count again */
+    } * progress;  /* per rule */
     bool any_hit;
     const char *lines[LINES_BEFORE + 1]; /* the starts of the last ones, the current one first */
     const char *line_end;
@@ -86,6 +91,29 @@ static bool match_unwrapped(dr_pool *pool, const char *pattern, const char *star
     return match_over(pool, pattern, joined, out, moved, match);
 }
 
+static bool match_either(dr_pool *pool, const char *pattern, const char *start, const char *end,
+                         struct hits hits, dr_match *match)
+{
+    return match_unwrapped(pool, pattern, start, end, hits, match) ||
+           match_over(pool, pattern, start, end, hits, match);
+}
+
+/* Where false hints crowd, their surroundings overlap. One search far ahead then saves many short ones. */
+static void note_miss(scanner *s, int index, const char *start, const char *end)
+{
+    const dr_rule *rule = s->rules.items[index];
+    struct progress *progress = &s->progress[index];
+    const char *const text = s->log->text;
+    const bool crowded = start < text + progress->missed;
+    progress->missed = (size_t)(end - text);
+    if (!crowded || progress->missed < progress->probed || s->log->end - start < PROBE)
+        return;
+    end = start + PROBE;
+    progress->probed = (size_t)(end - text);
+    if (!match_either(s->pool, rule->pattern, start, end, (struct hits){start, end - 1}, &(dr_match){0}))
+        progress->quiet = progress->probed - REACH;
+}
+
 static bool try_rule(scanner *s, int index)
 {
     const dr_rule *rule = s->rules.items[index];
@@ -99,10 +127,18 @@ static bool try_rule(scanner *s, int index)
     dr_message message = {
         s->log,     s->pool,           {s->log->input->name, s->number}, s->lines[0], s->line_end,
         hits.first, .kind = rule->kind};
-    if (!match_unwrapped(s->pool, rule->pattern, start, end, hits, &message.match) &&
-        !match_over(s->pool, rule->pattern, start, end, hits, &message.match))
+    if (!match_either(s->pool, rule->pattern, start, end, hits, &message.match)) {
+        note_miss(s, index, start, end);
         return false;
-    s->matches[index]++;
+    }
+    /* The line before may be merely the longest, and not wrapped: it is left out if the message can do
+     * without. */
+    const char *const line = s->lines[0];
+    dr_match alone;
+    if (!s->log->hard_wrapped && line > start && line[-1] == '\r' &&
+        match_either(s->pool, rule->pattern, line, end, hits, &alone))
+        message.match = alone;
+    s->progress[index].matches++;
     for (int i = 0; i < DR_GROUPS; i++)
         message.group[i] = dr_group(s->pool, &message.match, i);
     return s->accept(rule, &message);
@@ -120,6 +156,11 @@ static void try_rules(scanner *s)
     dr_pool_clear(s->pool);
 }
 
+static bool is_wanted(const scanner *s, int rule, const char *at)
+{
+    return s->progress[rule].matches < MAX_MATCHES && at >= s->log->text + s->progress[rule].quiet;
+}
+
 static uint64_t find_hints(scanner *s, const char *at, const char *end, uint64_t last)
 {
     for (; at < end; at++) {
@@ -128,7 +169,7 @@ static uint64_t find_hints(scanner *s, const char *at, const char *end, uint64_t
             continue;
         last = last << 8 | (c >= 'A' && c <= 'Z' ? c | 0x20 : c);
         for (const hint *each = s->buckets[bucket_of(last)]; each; each = each->next)
-            if ((last & each->mask) == each->characters && s->matches[each->rule] < MAX_MATCHES) {
+            if ((last & each->mask) == each->characters && is_wanted(s, each->rule, at)) {
                 struct hits *hits = &s->hits[each->rule];
                 *hits = (struct hits){hits->first ? hits->first : at, at};
                 s->any_hit = true;
@@ -148,7 +189,7 @@ void dr_scan(dr_log *log, const dr_rule *const *tables, bool (*accept)(const dr_
         for (const dr_rule *rule = *tables; rule->hints; rule++)
             add_hints(s, pool, rule);
     s->hits = dr_alloc(pool, (size_t)s->rules.count * sizeof *s->hits);
-    s->matches = dr_alloc(pool, (size_t)s->rules.count * sizeof *s->matches);
+    s->progress = dr_alloc(pool, (size_t)s->rules.count * sizeof *s->progress);
     input->pool = s->pool = dr_subpool(pool);
     for (int i = 0; i <= LINES_BEFORE; i++)
         s->lines[i] = log->text;

@@ -77,7 +77,16 @@ static void check_override(const dr_project *project, const dr_project_item *ite
             "Delete this CodeGeneration element, or choose <inherit from parent> in the file's properties.");
 }
 
-/* The command that the CUDA build customisation makes. Each "compute_X,sm_Y" embeds both. */
+static void put_folders(dr_buffer *line, const char *option, dr_setting setting)
+{
+    dr_pool *pool = line->pool;
+    const dr_list folders = dr_split(pool, setting.value, ";\"");
+    for (int i = 0; i < folders.count; i++)
+        dr_put(line, dr_format(pool, " '%s%s'", option, dr_replace(pool, folders.at[i], "\\", "/")));
+}
+
+/* The command that the CUDA build customisation makes, with the link's folders, which must be of the same
+ * toolkit. Each "compute_X,sm_Y" embeds both. */
 static void check_compile(dr_build *build, const dr_project *project, const dr_project_item *item,
                           int toolkit)
 {
@@ -93,9 +102,8 @@ static void check_compile(dr_build *build, const dr_project *project, const dr_p
         dr_put(&line, dr_format(pool, " -gencode=arch=%s,code=%s", pairs.at[i], pairs.at[i]));
     if (project->incomplete && !pairs.count)
         dr_put(&line, " " DR_UNKNOWN);
-    const dr_list folders = dr_split(pool, dr_metadata(project, item, "Include").value, ";\"");
-    for (int i = 0; i < folders.count; i++)
-        dr_put(&line, dr_format(pool, " '-I%s'", dr_replace(pool, folders.at[i], "\\", "/")));
+    put_folders(&line, "-I", dr_metadata(project, item, "Include"));
+    put_folders(&line, "-L", dr_definition(project, "Link", "AdditionalLibraryDirectories"));
     dr_put(&line, dr_format(pool, "%s %s -x cu \"%s\"", is_true(debug) ? " -G" : "",
                             dr_replace(pool, options.value, "\n", " "), item->path));
 
