@@ -63,6 +63,7 @@ def test_interface_reflects_and_transmits_by_impedance(dimensions, axis):
     assert beyond.argmax() * dt == pytest.approx(89.5 * DX / C0 + 60.5 * DX / 2400, abs=dt)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("flag", "power"), [(1, 1.1), (1, 1.5), (1, 1.9), (1, 2.0), (2, 2.0)])
 @pytest.mark.parametrize(("dimensions", "axis"), [(2, 0), (3, 2)])
 def test_power_law_loss_and_dispersion(dimensions, axis, flag, power):

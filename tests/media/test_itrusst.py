@@ -37,6 +37,7 @@ def test_a_layer_may_be_split_in_two():
     assert np.allclose(*(layered(SOURCES["piston"], WATER, layers, X, R) for layers in (whole, split)))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("number", "source"), [(1, "bowl"), (2, "piston"), (3, "bowl"), (4, "piston")])
 def test_a_benchmark_is_within_its_limit(number, source):
     plane = itrusst.simulate(SOLVER, itrusst.scene_text(number, source), source)

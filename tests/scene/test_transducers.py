@@ -65,6 +65,7 @@ def test_a_transducer_may_face_backwards(scenes):
     assert error(back[:, ::-1], forth) < 1e-3
 
 
+@pytest.mark.long
 def test_tilted_shapes_in_3d(scenes):
     normal, across, up = np.array([[0.8, 0, 0.6], [0.6, 0, -0.8], [0, 1, 0]])
     centre = np.array([2.1, 0.3, -2.2]) * MM
