@@ -24,7 +24,7 @@ static scratch_sizes size_scratch(const ins_device *device)
     const ins_cpu_grid *grid = &device->grid;
     const int64_t filter_points =
         ins_max(device->last.forward.work_points, device->mirrored.forward.work_points);
-    const int64_t distinct_gains = grid->flat ? grid->ny : grid->nz / 2 + 1;
+    const int64_t distinct_gains = grid->flat ? grid->ny : grid->depth / 2 + 1;
     return (scratch_sizes){.line = (ins_max(grid->nx + 1, filter_points) | 1) * grid->band_rows,
                            .work = ins_max(device->x.forward.work_points, device->y.forward.work_points) *
                                    grid->band_rows,
@@ -116,7 +116,8 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
 {
     INS_TRY(ins_choose_kernels(&device->kernels, err));
     const ins_cpu_grid *grid = &device->grid;
-    device->grid = ins_lay_out_grid(request->points, device->kernels->lanes);
+    device->part = request->part;
+    device->grid = ins_lay_out_grid(request->points, request->part, device->kernels->lanes);
     const int64_t points = (int64_t)grid->nx * grid->ny * grid->nz;
     device->team.size =
         (int)ins_max(1, ins_min(request->threads, points / POINTS_PER_THREAD / (grid->flat ? 2 : 1)));
@@ -127,7 +128,7 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     if (grid->flat)
         return plan_filter(device, &device->last, grid->ny, 1, err);
     INS_TRY(plan_pair(device, &device->y, grid->ny, err));
-    return plan_filter(device, &device->last, grid->nz, grid->plane_floats / grid->band_rows, err);
+    return plan_filter(device, &device->last, grid->depth, grid->piece_plane_floats / grid->band_rows, err);
 }
 
 static ins_status open_cpu(const ins_device_request *request, ins_device **out, ins_device_traits *traits,
@@ -145,7 +146,8 @@ static ins_status open_cpu(const ins_device_request *request, ins_device **out, 
     *traits = (ins_device_traits){.band_rows = device->grid.band_rows,
                                   .sheet_planes = device->grid.sheet_planes,
                                   .spectrum_bytes = ins_spectrum_bytes(&device->grid),
-                                  .free_bytes = (size_t)ins_host_memory_free()};
+                                  .free_bytes = (size_t)ins_host_memory_free(),
+                                  .pieces = ins_pieces_of(&device->grid)};
     for (int i = 0; i < device->team.size; i++)
         traits->scratch_bytes += scratch_bytes(device, i);
     snprintf(traits->description, sizeof traits->description, "CPU, %s, %d thread%s", device->kernels->name,
@@ -189,6 +191,19 @@ static ins_status collect(ins_device *device, int slot, const void **host, ins_e
 {
     (void)err;
     *host = device->slots[slot].copy;
+    return INS_OK;
+}
+
+static ins_status copy_rows(ins_device *device, const ins_row_copy *rows, ins_error *err)
+{
+    (void)err;
+    ins_cpu_copy_rows(rows, device->team.size);
+    return INS_OK;
+}
+
+static ins_status finish(ins_device *device, ins_error *err)
+{
+    (void)device, (void)err;
     return INS_OK;
 }
 
@@ -258,4 +273,6 @@ const ins_backend ins_cpu_backend = {.memory_name = "host memory",
                                      .download = copy,
                                      .run = run,
                                      .post = post,
-                                     .collect = collect};
+                                     .collect = collect,
+                                     .copy_rows = copy_rows,
+                                     .finish = finish};

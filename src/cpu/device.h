@@ -20,6 +20,7 @@ typedef struct {
 struct ins_device {
     const ins_kernels *kernels;
     ins_cpu_grid grid;
+    ins_part part;
     ins_team team;
     ins_transform_pair x, y;           /* of plane stages; y only in 3D */
     ins_transform_pair last, mirrored; /* of filters; the second is planned when first needed */
@@ -55,10 +56,17 @@ void ins_plane_job_free(ins_plane_job *job);
 
 /* ---- A filter stage ---- */
 
+/* The strips that it is given: all, or those of one piece. */
+typedef struct {
+    int first_column, columns, first_strip, strips;
+    int64_t tabled; /* strips before these in a table of gains */
+} ins_strip_window;
+
 typedef struct {
     const ins_device *device;
     const ins_filter_stage *stage;
     const ins_transform_pair *transforms;
+    ins_strip_window window;
     int distinct; /* bins of the line that differ in theta^2: the first ones */
     /* By place in the transformed line: */
     int *which;                     /* of those bins */

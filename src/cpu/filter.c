@@ -11,15 +11,28 @@ typedef struct {
     int column, first, count;
 } strip_group;
 
-static int groups_in_column(const ins_cpu_grid *grid)
+static ins_strip_window window_of(const ins_device *device, int piece)
 {
-    return (int)ins_divide_up(grid->strips, grid->group);
+    const ins_cpu_grid *grid = &device->grid;
+    if (!device->part.ranks)
+        return (ins_strip_window){0, grid->columns, 0, grid->strips, 0};
+    const int first = piece % grid->cuts * grid->piece_strips;
+    return (ins_strip_window){piece / grid->cuts, 1, first,
+                              (int)ins_min(grid->piece_strips, grid->strips - first),
+                              (int64_t)(piece / device->part.ranks) * grid->piece_strips};
 }
 
-static strip_group group_at(const ins_cpu_grid *grid, int64_t item)
+static int groups_in_column(const ins_filter_job *job)
 {
-    const int groups = groups_in_column(grid), first = (int)(item % groups) * grid->group;
-    return (strip_group){(int)(item / groups), first, (int)ins_min(grid->group, grid->strips - first)};
+    return (int)ins_divide_up(job->window.strips, job->device->grid.group);
+}
+
+/* Columns and strips count from those of the window. */
+static strip_group group_at(const ins_filter_job *job, int64_t item)
+{
+    const int size = job->device->grid.group, groups = groups_in_column(job),
+              first = (int)(item % groups) * size;
+    return (strip_group){(int)(item / groups), first, (int)ins_min(size, job->window.strips - first)};
 }
 
 static int64_t strip_offset(const ins_cpu_grid *grid, int column, int strip)
@@ -32,6 +45,8 @@ static int64_t strip_offset(const ins_cpu_grid *grid, int column, int strip)
 static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int strip, float *gains)
 {
     const ins_cpu_grid *grid = &job->device->grid;
+    column += job->window.first_column;
+    strip += job->window.first_strip;
     const float *x = job->stage->theta2[0], *y = job->stage->theta2[1];
     const int lanes = grid->lanes, first_ky = (column * grid->nyquist_strips + strip - grid->ny) * lanes;
     float across[INS_MAX_LANES];
@@ -49,25 +64,29 @@ static bool same_gain(const ins_gain *a, const ins_gain *b)
            a->exponent == b->exponent && a->at_zero == b->at_zero;
 }
 
+static int64_t gain_floats(const ins_filter_job *job, int64_t strips)
+{
+    return strips * job->distinct * job->device->grid.lanes;
+}
+
 static int64_t table_offset(const ins_filter_job *job, int column, int strip)
 {
-    const ins_cpu_grid *grid = &job->device->grid;
-    return ((int64_t)column * grid->strips + strip) * job->distinct * grid->lanes;
+    return gain_floats(job, job->window.tabled + (int64_t)column * job->window.strips + strip);
 }
 
 typedef struct {
-    const ins_filter_job *job;
+    ins_filter_job job;
     ins_gain_table table;
 } table_task;
 
-static void fill_table(const void *context, int64_t column, ins_worker *worker)
+static void fill_table(const void *context, int64_t item, ins_worker *worker)
 {
     (void)worker;
     const table_task *task = context;
-    const ins_cpu_grid *grid = &task->job->device->grid;
-    for (int strip = 0; strip < grid->strips; strip++)
-        fill_gains(task->job, task->table.gain, (int)column, strip,
-                   task->table.gains + table_offset(task->job, (int)column, strip));
+    const strip_group group = group_at(&task->job, item);
+    for (int strip = group.first; strip < group.first + group.count; strip++)
+        fill_gains(&task->job, task->table.gain, group.column, strip,
+                   task->table.gains + table_offset(&task->job, group.column, strip));
 }
 
 /* The two powers of k take a quarter of a field each. NULL for other gains, or if there is no room. */
@@ -78,13 +97,18 @@ static const float *table_of(const ins_filter_job *job, ins_device *device, ins_
     for (int i = 0; i < device->table_count; i++)
         if (same_gain(&device->tables[i].gain, &gain))
             return device->tables[i].gains;
-    const size_t bytes = (size_t)table_offset(job, device->grid.columns, 0) * sizeof(float);
+    const int pieces = device->grid.columns * device->grid.cuts, ranks = device->part.ranks;
+    const int64_t strips = ins_divide_up(pieces, ins_max(ranks, 1)) * device->grid.piece_strips;
     void *gains;
     if (device->table_count == INS_COUNT(device->tables) ||
-        ins_cpu_allocate(bytes, 0, &gains, NULL) != INS_OK)
+        ins_cpu_allocate((size_t)gain_floats(job, strips) * sizeof(float), 0, &gains, NULL) != INS_OK)
         return NULL;
-    const table_task task = {job, {gain, gains}};
-    ins_team_share(&device->team, device->grid.columns, fill_table, &task);
+    table_task task = {*job, {gain, gains}};
+    for (int piece = device->part.rank; piece < pieces; piece += ranks ? ranks : pieces) {
+        task.job.window = window_of(device, piece);
+        ins_team_share(&device->team, (int64_t)task.job.window.columns * groups_in_column(&task.job),
+                       fill_table, &task);
+    }
     device->tables[device->table_count++] = task.table;
     return gains;
 }
@@ -167,8 +191,8 @@ static void expect_share(const ins_cpu_grid *grid, const ins_filter *filter, str
         if (grid->flat)
             ins_expect(ahead, first, grid->ny * point_bytes);
         else
-            for (int z = grid->nz * share / shares; z < grid->nz * (share + 1) / shares; z++)
-                ins_expect(ahead, first + z * grid->plane_floats, group.count * point_bytes);
+            for (int z = grid->depth * share / shares; z < grid->depth * (share + 1) / shares; z++)
+                ins_expect(ahead, first + z * grid->piece_plane_floats, group.count * point_bytes);
     }
 }
 
@@ -178,11 +202,11 @@ static const float *gains_of(const ins_filter_job *job, int f, strip_group group
     const ins_filter *filter = &job->stage->filter[f];
     if (job->tables[f])
         return job->tables[f] + table_offset(job, group.column, group.first + i);
-    float *gains = worker->gains + table_offset(job, 0, i);
+    float *gains = worker->gains + gain_floats(job, i);
     if (f == 0 || !same_gain(&filter->gain, &filter[-1].gain))
         for (int strip = 0; strip < job->device->grid.bundle; strip++)
             fill_gains(job, filter->gain, group.column, group.first + i + strip,
-                       gains + table_offset(job, 0, strip));
+                       gains + gain_floats(job, strip));
     return gains;
 }
 
@@ -191,20 +215,20 @@ static void filter_group(const void *context, int64_t item, ins_worker *worker)
     const ins_filter_job *job = context;
     const ins_cpu_grid *grid = &job->device->grid;
     const ins_filter *filters = job->stage->filter;
-    const strip_group group = group_at(grid, item);
+    const strip_group group = group_at(job, item);
     for (int f = 0; f < job->stage->filter_count; f++) {
         const int next_f = (f + 1) % job->stage->filter_count;
-        const strip_group next = next_f ? group : group_at(grid, item + 1);
+        const strip_group next = next_f ? group : group_at(job, item + 1);
         const int slots =
             (filters[f].input_count + filters[f].output_count) * job->transforms->forward.fetch_slots;
         for (int i = 0; i < group.count; i += grid->bundle) {
-            if (next.column < grid->columns)
+            if (next.column < job->window.columns)
                 expect_share(grid, &filters[next_f], next, i / grid->bundle, group.count / grid->bundle,
                              &worker->ahead);
-            if (next.column < grid->columns && job->tables[next_f] && i < next.count)
+            if (next.column < job->window.columns && job->tables[next_f] && i < next.count)
                 ins_expect(&worker->ahead,
                            job->tables[next_f] + table_offset(job, next.column, next.first + i),
-                           (size_t)table_offset(job, 0, grid->bundle) * sizeof(float));
+                           (size_t)gain_floats(job, grid->bundle) * sizeof(float));
             ins_fetch_during(&worker->ahead, slots);
             filter_strip(job, f, strip_offset(grid, group.column, group.first + i),
                          gains_of(job, f, group, i, worker), worker);
@@ -214,8 +238,8 @@ static void filter_group(const void *context, int64_t item, ins_worker *worker)
 
 void ins_filter_job_run(const ins_filter_job *job)
 {
-    const ins_cpu_grid *grid = &job->device->grid;
-    ins_team_share(&job->device->team, (int64_t)grid->columns * groups_in_column(grid), filter_group, job);
+    ins_team_share(&job->device->team, (int64_t)job->window.columns * groups_in_column(job), filter_group,
+                   job);
 }
 
 /* ---- Set-up ---- */
@@ -253,6 +277,7 @@ ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const in
 {
     job->device = device;
     job->stage = stage;
+    job->window = window_of(device, stage->piece);
     job->transforms = stage->unmirror ? &device->mirrored : &device->last;
     job->which = calloc((size_t)job->transforms->forward.work_points, sizeof *job->which);
     bool room = job->which;

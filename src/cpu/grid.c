@@ -28,9 +28,9 @@ static int planes_in_sheet(const ins_cpu_grid *grid)
 
 static void group_strips(ins_cpu_grid *grid, int strips)
 {
-    grid->bundle = (int)ins_max(1, ins_min(BUNDLE_POINTS / grid->nz, strips / 8));
+    grid->bundle = (int)ins_max(1, ins_min(BUNDLE_POINTS / grid->depth, strips / 8));
     grid->strips = (int)ins_round_up(strips, grid->bundle);
-    const int64_t group = ins_min(MOST_GROUP, ins_max(LEAST_GROUP, GROUP_POINTS / grid->nz));
+    const int64_t group = ins_min(MOST_GROUP, ins_max(LEAST_GROUP, GROUP_POINTS / grid->depth));
     grid->group = (int)ins_min(grid->strips, ins_round_up(group, grid->bundle));
 }
 
@@ -40,15 +40,40 @@ static int64_t odd_stride(const ins_cpu_grid *grid, int64_t points)
     return (points > 8 ? points | 1 : points) * grid->band_rows;
 }
 
-ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes)
+static void cut_columns(ins_cpu_grid *grid, int ranks)
 {
-    ins_cpu_grid grid = {.nx = points[0], .ny = points[1], .nz = points[2], .lanes = lanes};
+    const size_t bundle_bytes = (size_t)grid->bundle * grid->band_rows * sizeof(float);
+    const int bundles = grid->strips / grid->bundle;
+    grid->piece_strips =
+        grid->bundle *
+        (ranks ? ins_units_in_piece(ranks, grid->depth, grid->columns, bundles, bundle_bytes) : bundles);
+    grid->cuts = (int)ins_divide_up(grid->strips, grid->piece_strips);
+    grid->piece_plane_floats = odd_stride(grid, grid->piece_strips);
+}
+
+ins_pieces ins_pieces_of(const ins_cpu_grid *grid)
+{
+    const size_t point_bytes = grid->band_rows * sizeof(float);
+    return (ins_pieces){.blocks = grid->columns,
+                        .cuts = grid->cuts,
+                        .block_stride = (size_t)grid->column_floats * sizeof(float),
+                        .plane_stride = (size_t)grid->plane_floats * sizeof(float),
+                        .plane_bytes = grid->strips * point_bytes,
+                        .piece_bytes = grid->piece_strips * point_bytes,
+                        .piece_stride = (size_t)grid->piece_plane_floats * sizeof(float)};
+}
+
+ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
+{
+    ins_cpu_grid grid = {.nx = points[0], .ny = points[1], .depth = points[2], .lanes = lanes};
+    grid.nz = part.ranks ? part.planes : grid.depth;
     grid.band_rows = 2 * lanes;
-    grid.flat = grid.nz == 1;
+    grid.flat = grid.depth == 1;
     grid.packed = !grid.flat && grid.nx % (2 * lanes) == 0 && grid.ny >= lanes;
     grid.columns = (int)ins_divide_up(grid.nx / 2 + !grid.packed, lanes);
     grid.nyquist_strips = grid.packed ? (int)ins_divide_up(grid.ny, (int64_t)lanes * grid.columns) : 0;
     group_strips(&grid, grid.flat ? 1 : grid.ny + grid.nyquist_strips);
+    cut_columns(&grid, part.ranks);
 
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);

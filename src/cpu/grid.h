@@ -10,27 +10,33 @@
 #ifndef INS_CPU_GRID_H
 #define INS_CPU_GRID_H
 
+#include "plan/pieces.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    int nx, ny, nz;
+    int nx, ny, nz; /* nz counts the planes of this rank */
+    int depth;      /* the planes of all ranks */
     bool flat, packed;
     int lanes, band_rows; /* a point has band_rows floats */
     int columns;
-    int nyquist_strips; /* of each column */
-    int strips;         /* of each column, with those, in whole bundles */
-    int bundle;         /* neighbouring strips that the filter transforms in one run, if they are short */
-    int group;          /* strips that it fetches together, so that memory is read in runs */
+    int nyquist_strips;     /* of each column */
+    int strips;             /* of each column, with those, in whole bundles */
+    int bundle;             /* neighbouring strips that the filter transforms in one run, if they are short */
+    int group;              /* strips that it fetches together, so that memory is read in runs */
+    int piece_strips, cuts; /* of a column, on several ranks; otherwise the column is one piece */
     int sheets, sheet_planes, sheet_bands;
     /* Distances in floats: within a spectrum, and within the scratch copy of a sheet, [column][row]. */
-    int64_t plane_floats, column_floats;
+    int64_t plane_floats, column_floats, piece_plane_floats;
     int64_t sheet_column_floats, sheet_floats;
 } ins_cpu_grid;
 
 /* Does not depend on the threads, since which rows share a transform decides the rounding. */
-ins_cpu_grid ins_lay_out_grid(const int points[3], int lanes);
+ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes);
+
+ins_pieces ins_pieces_of(const ins_cpu_grid *grid);
 
 static inline size_t ins_spectrum_bytes(const ins_cpu_grid *grid)
 {

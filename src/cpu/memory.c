@@ -75,3 +75,18 @@ void ins_cpu_copy(void *to, const void *from, size_t bytes, int threads)
     if (bytes)
         ins_parallel_for(bytes < LARGE ? 1 : threads, (int64_t)bytes, copy_bytes, &(transfer){to, from});
 }
+
+static void copy_rows(void *context, int64_t first, int64_t end, int thread)
+{
+    (void)thread;
+    const ins_row_copy *copy = context;
+    for (size_t row = (size_t)first; row < (size_t)end; row++)
+        memcpy((char *)copy->to + row * copy->to_stride, (const char *)copy->from + row * copy->from_stride,
+               copy->bytes);
+}
+
+void ins_cpu_copy_rows(const ins_row_copy *copy, int threads)
+{
+    ins_row_copy own = *copy;
+    ins_parallel_for(own.rows * own.bytes < LARGE / 16 ? 1 : threads, (int64_t)own.rows, copy_rows, &own);
+}

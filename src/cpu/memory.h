@@ -2,7 +2,7 @@
 #ifndef INS_CPU_MEMORY_H
 #define INS_CPU_MEMORY_H
 
-#include "insonify.h"
+#include "plan/backend.h"
 
 #include <stddef.h>
 
@@ -12,5 +12,6 @@ ins_status ins_cpu_allocate(size_t bytes, int threads, void **out, ins_error *er
 void ins_cpu_release(void *memory); /* accepts NULL */
 
 void ins_cpu_copy(void *to, const void *from, size_t bytes, int threads);
+void ins_cpu_copy_rows(const ins_row_copy *copy, int threads);
 
 #endif

@@ -35,12 +35,44 @@ ins_status ins_cuda_upload(ins_device *device, void *to, const void *host, size_
     return INS_OK;
 }
 
+static ins_status finish(ins_device *device, ins_error *err)
+{
+    ENTER(device);
+    INS_CUDA(device, "waiting for the GPU", finish_stream, device->stream);
+    return INS_OK;
+}
+
 static ins_status download(ins_device *device, void *host, const void *from, size_t bytes, ins_error *err)
 {
     ENTER(device);
     INS_CUDA(device, "copying from the GPU", download, host, from, bytes, device->stream);
-    INS_CUDA(device, "waiting for the GPU", finish_stream, device->stream);
+    return finish(device, err);
+}
+
+static ins_status copy_rows(ins_device *device, const ins_row_copy *copy, ins_error *err)
+{
+    const cu_row_copy rows = {{.kind = CU_MEMORY_UNIFIED, .address = copy->from, .stride = copy->from_stride},
+                              {.kind = CU_MEMORY_UNIFIED, .address = copy->to, .stride = copy->to_stride},
+                              copy->bytes,
+                              copy->rows};
+    ENTER(device);
+    INS_CUDA(device, "copying for another rank", copy_rows, &rows, device->stream);
     return INS_OK;
+}
+
+static ins_status allocate_pinned(ins_device *device, size_t bytes, void **out, ins_error *err)
+{
+    ENTER(device);
+    INS_CUDA(device, "allocating pinned memory", allocate_pinned, out, bytes);
+    return INS_OK;
+}
+
+static void release_pinned(ins_device *device, void *memory)
+{
+    if (!memory)
+        return;
+    finish(device, NULL);
+    device->gpu.cu->release_pinned(memory);
 }
 
 static ins_status post(ins_device *device, int slot, const void *from, size_t bytes, ins_error *err)
@@ -48,10 +80,9 @@ static ins_status post(ins_device *device, int slot, const void *from, size_t by
     ins_buffer *pinned = &device->slot[slot].pinned;
     ENTER(device);
     if (bytes > pinned->bytes) {
-        if (pinned->memory)
-            device->gpu.cu->release_pinned(pinned->memory);
+        release_pinned(device, pinned->memory);
         *pinned = (ins_buffer){0};
-        INS_CUDA(device, "allocating pinned memory", allocate_pinned, &pinned->memory, bytes);
+        INS_TRY(allocate_pinned(device, bytes, &pinned->memory, err));
         pinned->bytes = bytes;
     }
     INS_CUDA(device, "copying from the GPU", download, pinned->memory, from, bytes, device->stream);
@@ -87,8 +118,7 @@ static void close_device(ins_device *device)
         ins_cuda_release(device, device->workspace.memory);
         ins_cuda_release(device, device->clock.memory);
         for (int slot = 0; slot < INS_COUNT(device->slot); slot++) {
-            if (device->slot[slot].pinned.memory)
-                cu->release_pinned(device->slot[slot].pinned.memory);
+            release_pinned(device, device->slot[slot].pinned.memory);
             if (device->slot[slot].arrived)
                 cu->destroy_event(device->slot[slot].arrived);
         }
@@ -104,14 +134,17 @@ ins_device_traits ins_traits_of(const ins_geometry *geometry)
     return (ins_device_traits){.band_rows = 2,
                                .sheet_planes = 1,
                                .spectrum_bytes = ins_gpu_spectrum_bytes(geometry),
-                               .scratch_bytes = ins_ring_bytes(geometry)};
+                               .scratch_bytes = ins_ring_bytes(geometry),
+                               .pieces = ins_gpu_pieces(geometry)};
 }
 
 static ins_status set_up(ins_device *device, const ins_device_request *request, ins_device_traits *traits,
                          ins_error *err)
 {
     const ins_gpu *gpu = &device->gpu;
-    INS_TRY(ins_gpu_open(request->gpu, &device->gpu, err));
+    INS_TRY(request->gpu < 0 && request->part.ranks
+                ? ins_gpu_open_in_turn(request->part.node_rank, &device->gpu, err)
+                : ins_gpu_open(request->gpu, &device->gpu, err));
     INS_TRY(ins_compiler_open(gpu->sm, gpu->driver_version, &device->compiler, err));
     INS_CUDA(device, "creating a stream", create_stream, &device->stream, CU_STREAM_NON_BLOCKING);
     for (int slot = 0; slot < INS_COUNT(device->slot); slot++)
@@ -119,7 +152,7 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
                  CU_EVENT_DISABLE_TIMING);
 
     ins_geometry *geometry = &device->geometry;
-    *geometry = ins_make_geometry(request->points, gpu->sm);
+    *geometry = ins_make_geometry(request->points, request->part, gpu->sm);
     geometry->shared_bytes = (size_t)ins_min((int64_t)geometry->shared_bytes, (int64_t)gpu->shared_bytes);
     *traits = ins_traits_of(geometry);
     snprintf(traits->description, sizeof traits->description, "GPU %d, %s (sm_%d)", gpu->number, gpu->name,
@@ -153,4 +186,8 @@ const ins_backend ins_cuda_backend = {.memory_name = "GPU memory",
                                       .prepare = ins_cuda_prepare,
                                       .run = run,
                                       .post = post,
-                                      .collect = collect};
+                                      .collect = collect,
+                                      .copy_rows = copy_rows,
+                                      .finish = finish,
+                                      .allocate_staging = allocate_pinned,
+                                      .release_staging = release_pinned};

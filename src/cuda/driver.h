@@ -70,6 +70,21 @@ typedef struct {
     unsigned attribute_count;
 } cu_launch_config;
 
+enum { CU_MEMORY_UNIFIED = 4 }; /* the driver tells from the address where the memory is */
+
+typedef struct {
+    size_t first_byte, first_row;
+    int kind;
+    const void *host, *address, *array;
+    size_t stride;
+} cu_rows;
+
+/* CUDA_MEMCPY2D */
+typedef struct {
+    cu_rows from, to;
+    size_t bytes, rows;
+} cu_row_copy;
+
 /* Why the driver cannot be used. */
 typedef enum {
     INS_DRIVER_WORKS,
@@ -101,6 +116,7 @@ typedef enum {
     X(fill_bytes, cuMemsetD8Async, (void *, unsigned char, size_t, cu_stream))                               \
     X(upload, cuMemcpyHtoDAsync_v2, (void *, const void *, size_t, cu_stream))                               \
     X(download, cuMemcpyDtoHAsync_v2, (void *, const void *, size_t, cu_stream))                             \
+    X(copy_rows, cuMemcpy2DAsync_v2, (const cu_row_copy *, cu_stream))                                       \
     X(create_stream, cuStreamCreate, (cu_stream *, unsigned))                                                \
     X(destroy_stream, cuStreamDestroy_v2, (cu_stream))                                                       \
     X(finish_stream, cuStreamSynchronize, (cu_stream))                                                       \

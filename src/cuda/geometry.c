@@ -40,11 +40,11 @@ static void choose_shared_memory(ins_geometry *geometry, int sm)
 /* Rows are padded to whole sectors and cache lines where that wastes little. */
 static void choose_layout(ins_geometry *geometry)
 {
-    const int bins = geometry->points[0] / 2 + 1, ny = geometry->points[1], nz = geometry->points[2];
+    const int bins = geometry->points[0] / 2 + 1, ny = geometry->points[1], nz = geometry->planes;
     geometry->width = bins < 6 * INS_SECTOR ? bins : (int)ins_round_up(bins, INS_SECTOR);
     geometry->pitch = bins < 2 * INS_CACHE_LINE ? geometry->width : (int)ins_round_up(bins, INS_CACHE_LINE);
-    geometry->plane =
-        ins_round_up((int64_t)(nz > 1 ? geometry->width : geometry->pitch) * ny, INS_CACHE_LINE);
+    geometry->plane = ins_round_up(
+        (int64_t)(geometry->points[2] > 1 ? geometry->width : geometry->pitch) * ny, INS_CACHE_LINE);
     geometry->small = geometry->plane * nz < 1 << 18;
     geometry->streaming = is_switched_on("INSONIFY_GPU_STREAMING", geometry->plane * nz > 1 << 20);
 
@@ -103,20 +103,37 @@ static void choose_ring(ins_geometry *geometry)
     geometry->ring_groups = (int)ins_min(geometry->groups, wanted);
 }
 
-ins_geometry ins_make_geometry(const int points[3], int sm)
+ins_geometry ins_make_geometry(const int points[3], ins_part part, int sm)
 {
-    ins_geometry geometry = {.points = {points[0], points[1], points[2]}};
+    ins_geometry geometry = {.points = {points[0], points[1], points[2]},
+                             .planes = part.ranks ? part.planes : points[2]};
     choose_shared_memory(&geometry, sm);
     choose_layout(&geometry);
     geometry.x = plane_line(&geometry, points[0], 2);
     geometry.y = plane_line(&geometry, points[2] > 1 ? points[1] : 1, 1);
     choose_ring(&geometry);
+    if (part.ranks)
+        geometry.piece_columns = INS_CACHE_LINE * ins_units_in_piece(part.ranks, points[2], 1,
+                                                                     (int)(geometry.plane / INS_CACHE_LINE),
+                                                                     INS_CACHE_LINE * sizeof(ins_complex));
     return geometry;
+}
+
+ins_pieces ins_gpu_pieces(const ins_geometry *geometry)
+{
+    const size_t plane = (size_t)geometry->plane * sizeof(ins_complex),
+                 piece = geometry->piece_columns * sizeof(ins_complex);
+    return (ins_pieces){.blocks = 1,
+                        .cuts = piece ? (int)ins_divide_up(geometry->plane, geometry->piece_columns) : 1,
+                        .plane_stride = plane,
+                        .plane_bytes = plane,
+                        .piece_bytes = piece,
+                        .piece_stride = piece};
 }
 
 size_t ins_gpu_spectrum_bytes(const ins_geometry *geometry)
 {
-    return (size_t)(geometry->plane * geometry->points[2]) * sizeof(ins_complex);
+    return (size_t)(geometry->plane * geometry->planes) * sizeof(ins_complex);
 }
 
 size_t ins_ring_bytes(const ins_geometry *geometry)

@@ -4,6 +4,7 @@
 #define INS_CUDA_GEOMETRY_H
 
 #include "fft/line.h"
+#include "plan/pieces.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -12,6 +13,8 @@ enum { INS_SECTOR = 4, INS_CACHE_LINE = 16 }; /* in complex numbers */
 
 typedef struct {
     int points[3];
+    int planes;        /* of this rank */
+    int piece_columns; /* that a filter is given on several ranks; otherwise 0 */
     /* In complex numbers; see kernels/spectrum.cuh. The ring has rows like those of a 2D spectrum. */
     int width, pitch;
     int64_t plane;
@@ -26,7 +29,9 @@ typedef struct {
     size_t shared_bytes, resident_shared_bytes; /* of one block, and of all on a multiprocessor */
 } ins_geometry;
 
-ins_geometry ins_make_geometry(const int points[3], int sm);
+ins_geometry ins_make_geometry(const int points[3], ins_part part, int sm);
+
+ins_pieces ins_gpu_pieces(const ins_geometry *geometry);
 
 size_t ins_gpu_spectrum_bytes(const ins_geometry *geometry);
 size_t ins_ring_bytes(const ins_geometry *geometry);

@@ -136,7 +136,7 @@ static ins_status choose(const ins_cuda_driver *cu, int number, ins_gpu *gpu, in
     return take(cu, number < 0 ? 0 : number, gpu, err);
 }
 
-ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err)
+static ins_status open_gpu(int number, bool in_turn, ins_gpu *gpu, ins_error *err)
 {
     memset(gpu, 0, sizeof *gpu);
     ins_cuda_driver *cu = malloc(sizeof *cu);
@@ -144,12 +144,22 @@ ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err)
         return ins_fail(err, INS_ENOMEM, "no memory to open a GPU");
     ins_status status = ins_cuda_driver_open(cu, err);
     if (status == INS_OK)
-        status = choose(cu, number, gpu, err);
+        status = choose(cu, in_turn ? number % cu->device_count : number, gpu, err);
     if (status != INS_OK) {
         free(cu);
         memset(gpu, 0, sizeof *gpu);
     }
     return status;
+}
+
+ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err)
+{
+    return open_gpu(number, false, gpu, err);
+}
+
+ins_status ins_gpu_open_in_turn(int place, ins_gpu *gpu, ins_error *err)
+{
+    return open_gpu(place, true, gpu, err);
 }
 
 void ins_gpu_close(ins_gpu *gpu)

@@ -25,6 +25,9 @@ ins_status ins_gpu_describe(const ins_cuda_driver *cu, int number, ins_gpu *gpu,
 
 /* Opens GPU `number`, or with -1 the first that is usable and not busy. */
 ins_status ins_gpu_open(int number, ins_gpu *gpu, ins_error *err);
+/* For several processes on a machine: the one at `place` opens that GPU, counting round those that are
+ * visible. */
+ins_status ins_gpu_open_in_turn(int place, ins_gpu *gpu, ins_error *err);
 void ins_gpu_close(ins_gpu *gpu); /* accepts a zeroed one */
 
 /* Turns a driver's result into a status and a message. `doing` reads as in "while copying to the GPU". */

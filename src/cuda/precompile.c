@@ -12,7 +12,7 @@ static ins_status open_device(const ins_device_request *request, ins_device **ou
     *out = calloc(1, sizeof **out);
     if (!*out)
         return ins_fail(err, INS_ENOMEM, "out of host memory");
-    (*out)->geometry = ins_make_geometry(request->points, request->gpu);
+    (*out)->geometry = ins_make_geometry(request->points, request->part, request->gpu);
     *traits = ins_traits_of(&(*out)->geometry);
     traits->free_bytes = SIZE_MAX;
     return ins_compiler_open(request->gpu, 0, &(*out)->compiler, err);

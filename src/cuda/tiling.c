@@ -163,13 +163,15 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     }
     const int copies = (int)ins_max(inputs, outputs);
     const bool padded = plan.line[0].padded > stage->length;
-    const int64_t columns = (int64_t)geometry->width * (geometry->points[2] > 1 ? geometry->points[1] : 1);
+    const int64_t rows = geometry->points[2] > 1 ? geometry->points[1] : 1;
+    const int64_t columns = geometry->piece_columns ? geometry->piece_columns : geometry->width * rows;
     const int width = choose_columns(geometry, &plan.line[0], copies, columns, padded ? 4 : 3);
     plan.threads = column_threads(&plan.line[0], width);
     plan.tiles = (int)ins_divide_up(columns, width);
 
     define_line(&plan, "LINE", &plan.line[0]);
     define(&plan, "COLUMNS", width);
+    define(&plan, "PIECE", geometry->piece_columns);
     define(&plan, "MIRRORED", stage->unmirror != NULL);
     define(&plan, "INPUTS", inputs);
     define(&plan, "OUTPUTS", outputs);
@@ -246,8 +248,7 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
 static int choose_y_columns(const ins_geometry *geometry, int64_t least_bytes)
 {
     const int64_t bytes = (int64_t)line_bytes(&geometry->y), most_bytes = (int64_t)geometry->shared_bytes;
-    int width =
-        choose_columns(geometry, &geometry->y, 1, 3 * (int64_t)geometry->width * geometry->points[2], 5);
+    int width = choose_columns(geometry, &geometry->y, 1, 3 * (int64_t)geometry->width * geometry->planes, 5);
     while (width >= INS_CACHE_LINE && 2 * width <= FEWEST_THREADS &&
            2 * bytes * width <= ins_min(least_bytes, most_bytes))
         width *= 2;
@@ -284,7 +285,7 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     else
         define(&plan, "ROW_TILES", 0);
     define(&plan, "COLUMN_TILES", column_tiles);
-    define(&plan, "NZ", geometry->points[2]);
+    define(&plan, "NZ", geometry->planes);
     define(&plan, "GROUP_PLANES", geometry->group_planes);
     define(&plan, "INPUTS", inverse || rows ? stage->input_count : 0);
     define(&plan, "OUTPUTS", forward || rows ? stage->output_count : 0);

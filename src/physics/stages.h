@@ -152,6 +152,7 @@ typedef struct {
     int length;                  /* of the line: the last axis, or twice that with mirrors */
     const float *theta2[3];      /* terms of theta^2 over the bins of x, of y (3D only) and of the line */
     const ins_complex *unmirror; /* with mirrors, output row j < M is unmirror[j] times point j */
+    int piece; /* on several ranks, which piece of the spectra is given in their place (plan/pieces.h) */
     int filter_count;
     ins_filter filter[3];
 } ins_filter_stage;

@@ -4,6 +4,7 @@
 
 #include "insonify.h"
 #include "physics/stages.h"
+#include "plan/pieces.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -13,7 +14,8 @@ typedef struct ins_device ins_device; /* each back end defines its own */
 typedef struct {
     int points[3]; /* points[2] is 1 in 2D */
     int threads;   /* at least 1 */
-    int gpu;       /* its number, or -1 for the first that is usable */
+    int gpu;       /* its number, or -1 to let the back end choose */
+    ins_part part;
 } ins_device_request;
 
 /* How the device wants this grid stored, and what it has room for. */
@@ -24,7 +26,15 @@ typedef struct {
     size_t spectrum_bytes;
     size_t scratch_bytes; /* that the back end will allocate for itself */
     size_t free_bytes;
+    ins_pieces pieces; /* on several ranks */
 } ins_device_traits;
+
+/* `rows` runs of `bytes`, between any of the device's memory and its staging memory. */
+typedef struct {
+    void *to;
+    const void *from;
+    size_t to_stride, from_stride, bytes, rows;
+} ins_row_copy;
 
 /* Calls on one device take effect in order, though `run` and `post` may return before they have. */
 typedef struct {
@@ -51,6 +61,14 @@ typedef struct {
      * which lasts until the next `post` to that slot. */
     ins_status (*post)(ins_device *device, int slot, const void *from, size_t bytes, ins_error *err);
     ins_status (*collect)(ins_device *device, int slot, const void **host, ins_error *err);
+
+    /* For exchanges between ranks. A copy may return before it is done; `finish` waits for all calls so far.
+     */
+    ins_status (*copy_rows)(ins_device *device, const ins_row_copy *copy, ins_error *err);
+    ins_status (*finish)(ins_device *device, ins_error *err);
+    /* Host memory that the device copies quickly. NULL if the device's own memory is the host's. */
+    ins_status (*allocate_staging)(ins_device *device, size_t bytes, void **out, ins_error *err);
+    void (*release_staging)(ins_device *device, void *memory);
 } ins_backend;
 
 extern const ins_backend ins_cpu_backend, ins_cuda_backend;

@@ -130,9 +130,9 @@ ins_status ins_plan_open(ins_plan *plan, const ins_model *model, const ins_backe
     plan->lasting.site = plan->current.site = site;
     site->backend = backend;
     site->threads = threads;
-    const ins_range planes = plan->part.filter ? plan->part.planes : (ins_range){0, model->axis[2].points};
+    const ins_range planes = {0, model->axis[2].points};
     const ins_device_request request = {
-        {model->axis[0].points, model->axis[1].points, planes.end - planes.first}, threads, gpu};
+        {model->axis[0].points, model->axis[1].points, model->axis[2].points}, threads, gpu, {0}};
     INS_TRY(backend->open(&request, &site->device, &site->traits, err));
     site->used_bytes = site->traits.scratch_bytes;
     plan->grid = ins_make_grid(model, planes, &site->traits);

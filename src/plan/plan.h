@@ -8,17 +8,8 @@
 #include "plan/recorder.h"
 #include "plan/sources.h"
 
-/* A part of a 3D grid: two planes or more. Only a filter stage reaches across planes, so `filter` is called
- * in its place, to exchange the spectra with the other parts around it. Sensors see zero outside the part. */
-typedef struct {
-    ins_range planes;
-    ins_status (*filter)(void *context, const ins_filter_stage *stage, ins_error *err);
-    void *context;
-} ins_part;
-
 typedef struct {
     const ins_model *model;
-    ins_part part; /* may be set before the plan is opened; without a `filter`, it has the whole grid */
     ins_site site;
     ins_grid grid;
     int features;

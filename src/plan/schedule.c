@@ -423,27 +423,9 @@ void ins_schedule_comparison(const ins_plan *plan, ins_schedule *schedule)
     add_stage(&build, INS_STAGE_CHANGE)->as.change = plan->recorder.sums.change;
 }
 
-static ins_status run_step_of_part(const ins_plan *plan, const ins_schedule *schedule, ins_clock clock,
-                                   ins_error *err)
-{
-    for (int i = 0; i < schedule->count; i++) {
-        ins_stage stage = schedule->stage[i];
-        if (stage.kind == INS_STAGE_SAMPLE && stage.as.sample.series)
-            stage.as.sample.series += clock.row * stage.as.sample.series_stride;
-        INS_TRY(stage.kind == INS_STAGE_FILTER
-                    ? plan->part.filter(plan->part.context, &stage.as.filter, err)
-                    : plan->site.backend->run(plan->site.device, &stage, 1, clock.step, 1, err));
-    }
-    return INS_OK;
-}
-
 ins_status ins_run_schedule(const ins_plan *plan, const ins_schedule *schedule, int64_t first_step,
                             int64_t steps, ins_error *err)
 {
-    if (!plan->part.filter)
-        return plan->site.backend->run(plan->site.device, schedule->stage, schedule->count, first_step, steps,
-                                       err);
-    for (int64_t row = 0; row < steps; row++)
-        INS_TRY(run_step_of_part(plan, schedule, (ins_clock){first_step + row, row}, err));
-    return INS_OK;
+    return plan->site.backend->run(plan->site.device, schedule->stage, schedule->count, first_step, steps,
+                                   err);
 }

@@ -22,7 +22,7 @@ static ins_status open_gpu(const ins_device_request *request, ins_device **out, 
                            ins_error *err)
 {
     (void)err;
-    const ins_geometry geometry = ins_make_geometry(request->points, request->gpu);
+    const ins_geometry geometry = ins_make_geometry(request->points, request->part, request->gpu);
     *out = NULL;
     *traits = ins_traits_of(&geometry);
     traits->free_bytes = ROOM;

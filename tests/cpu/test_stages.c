@@ -113,7 +113,8 @@ static float *solve(const problem *p, int threads)
 {
     ins_device *device;
     ins_device_traits traits;
-    must(cpu->open(&(ins_device_request){{p->n[0], p->n[1], p->n[2]}, threads, -1}, &device, &traits, NULL));
+    must(cpu->open(&(ins_device_request){{p->n[0], p->n[1], p->n[2]}, .threads = threads}, &device, &traits,
+                   NULL));
     const int sheet_bands = (int)ins_divide_up(traits.sheet_planes * p->n[1], traits.band_rows);
     const ins_layout layout = {p->n[0], p->n[1], p->n[2], traits.band_rows, traits.sheet_planes, sheet_bands};
     const int64_t bands = ins_divide_up(layout.nz, layout.sheet_planes) * sheet_bands;

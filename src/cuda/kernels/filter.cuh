@@ -1,5 +1,5 @@
 // The pass along the last axis: forward, times a function of k, and back. A block takes INS_COLUMNS columns
-// of one filter.
+// of one filter. On several ranks the spectra hold only one piece, of INS_PIECE columns.
 #include "cuda/kernels/fft.cuh"
 #include "cuda/kernels/spectrum.cuh"
 
@@ -13,8 +13,9 @@ typedef Line<INS_LINE> Last;
 typedef Fft<Last, ColumnTile<INS_COLUMNS>> LastFft;
 
 constexpr int points = INS_MIRRORED ? Last::length / 2 : Last::length;
-constexpr int rows = INS_3D ? INS_NY : 1, columns = rows * INS_WIDTH;
-constexpr ins_index stride = INS_3D ? INS_PLANE : INS_PITCH;
+constexpr int rows = INS_3D ? INS_NY : 1, all_columns = rows * INS_WIDTH;
+constexpr int columns = INS_PIECE ? INS_PIECE : all_columns;
+constexpr ins_index stride = INS_PIECE ? INS_PIECE : INS_3D ? INS_PLANE : INS_PITCH;
 constexpr int tiles = (columns + INS_COLUMNS - 1) / INS_COLUMNS;
 constexpr int spare = Last::cells(0) * INS_COLUMNS; // from a cell to its twin, for a second input or output
 
@@ -48,7 +49,8 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     const int wanted = block % tiles * INS_COLUMNS + threadIdx.x % INS_COLUMNS;
     const bool inside = columns % INS_COLUMNS == 0 || wanted < columns;
     const int column = inside ? wanted : columns - 1;
-    const Column k = column_at<rows, strip_width>(column);
+    const int in_grid = INS_PIECE ? stage.piece * INS_PIECE + column : column;
+    const Column k = column_at<rows, strip_width>(!INS_PIECE || in_grid < all_columns ? in_grid : 0);
     const float theta2 =
         __ldg(stage.theta2[0] + (k.kx < INS_NX ? k.kx : 0)) + (INS_3D ? __ldg(stage.theta2[1] + k.row) : 0);
     ins_gain gain = filter.gain;

@@ -111,6 +111,28 @@ cu_result cuMemcpyDtoHAsync_v2(void *to, const void *from, size_t bytes, cu_stre
     return copy(to, from, bytes, false, stream);
 }
 
+static cu_result check_rows(const cu_rows *rows, const cu_row_copy *copy)
+{
+    const size_t bytes = (copy->rows - 1) * rows->stride + copy->bytes;
+    if (rows->kind != CU_MEMORY_UNIFIED || rows->stride < copy->bytes || !copy->rows || !copy->bytes)
+        return misuse(INVALID_VALUE, "%zu rows of %zu bytes, %zu apart", copy->rows, copy->bytes,
+                      rows->stride);
+    return is_pinned_memory(rows->address, bytes) ? 0 : check_device(rows->address, bytes);
+}
+
+cu_result cuMemcpy2DAsync_v2(const cu_row_copy *copy, cu_stream stream)
+{
+    cu_result result = check_rows(&copy->from, copy);
+    result = result ? result : check_rows(&copy->to, copy);
+    for (size_t row = 0; !result && row < copy->rows; row++)
+        result =
+            submit(stream, &(operation){.kind = COPY,
+                                        .to = (char *)copy->to.address + row * copy->to.stride,
+                                        .from = (const char *)copy->from.address + row * copy->from.stride,
+                                        .bytes = copy->bytes});
+    return result;
+}
+
 cu_result cuLaunchKernel(cu_function function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,
                          unsigned y, unsigned z, unsigned shared_bytes, cu_stream stream, void **arguments,
                          void **extra)

@@ -1,0 +1,28 @@
+#include "plan/pieces.h"
+
+#include "base/numbers.h"
+
+/* Shorter messages wait on latency. Several rounds let transfers overlap with work, and keep buffers small.
+ */
+enum { SHORT_MESSAGE = 128 << 10, ROUNDS = 4, LARGE_PIECE = 64 << 20 };
+
+/* The largest piece that is small enough and leaves ranks idle for under an eighth of the time. Failing that,
+ * the one with which they finish soonest. */
+int ins_units_in_piece(int ranks, int nz, int blocks, int units, size_t unit_bytes)
+{
+    const int64_t line_bytes = (int64_t)unit_bytes * nz, all = (int64_t)blocks * units;
+    const int64_t largest =
+        ins_max((int64_t)ranks * SHORT_MESSAGE, ins_min(all * line_bytes / ranks / ROUNDS, LARGE_PIECE));
+    int64_t best = 1, least_work = INT64_MAX;
+    for (int cuts = 1; cuts <= units; cuts++) {
+        const int64_t size = ins_divide_up(units, cuts);
+        const int64_t work = size * ins_divide_up(blocks * ins_divide_up(units, size), ranks);
+        if (size * line_bytes > largest || work >= least_work)
+            continue;
+        best = size;
+        least_work = work;
+        if (7 * work * ranks <= 8 * all)
+            break;
+    }
+    return (int)best;
+}
