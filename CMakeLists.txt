@@ -40,7 +40,7 @@ foreach(folder ${folders})
     add_subdirectory(src/${folder})
 endforeach()
 
-if(NOT INSONIFY_SOLVER_ONLY)
+if(NOT INSONIFY_SOLVER_ONLY AND NOT WIN32)
     add_subdirectory(tools/install)
     add_subdirectory(python)
 endif()

@@ -3,8 +3,7 @@
 #define INS_BASE_ERROR_H
 
 #include "insonify.h"
-
-#define INS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#include "os/format.h"
 
 /* Writes the message. Its arguments may point into `err`, which adds context to an earlier message. */
 void ins_explain(ins_error *err, const char *format, ...) INS_PRINTF(2, 3);

@@ -6,6 +6,7 @@
 #include "cli/flags.h"
 #include "cli/json.h"
 #include "cli/print.h"
+#include "os/console.h"
 #include "os/contents.h"
 
 #include <stdlib.h>
@@ -164,6 +165,7 @@ static ins_status run(char **words, ins_doctor_input *inputs, bool *found_error,
 
 int ins_cli_doctor(int argc, char **argv)
 {
+    ins_console_prepare();
     ins_error err = {"no memory"};
     bool found_error = false;
     ins_doctor_input *inputs = calloc((size_t)argc, sizeof *inputs);

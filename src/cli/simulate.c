@@ -6,6 +6,7 @@
 #include "os/console.h"
 #include "os/file.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -40,10 +41,13 @@ static void print_help(void)
 /* Under the name of one of k-Wave's binaries, the program takes that binary's device. */
 static const char *default_device(const char *program)
 {
-    const char *name = ins_path_name(program);
-    return strstr(name, "kspaceFirstOrder-OMP")    ? "cpu"
-           : strstr(name, "kspaceFirstOrder-CUDA") ? "gpu"
-                                                   : "auto";
+    ins_path name;
+    ins_path_format(&name, "%s", ins_path_name(program));
+    for (char *letter = name.text; *letter; letter++) /* on Windows it is as the user typed it */
+        *letter = (char)tolower((unsigned char)*letter);
+    return strstr(name.text, "kspacefirstorder-omp")    ? "cpu"
+           : strstr(name.text, "kspacefirstorder-cuda") ? "gpu"
+                                                        : "auto";
 }
 
 static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *err)

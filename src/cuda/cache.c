@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "cuda/embedded.h"
+#include "os/file.h"
+#include "os/folder.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -112,12 +114,12 @@ static bool load_from(const ins_path *folder, ins_cache_key key, int driver_vers
     ins_path path;
     size_t bytes = 0;
     void *entry =
-        entry_path(folder, key, &path) ? ins_folder_read(path.text, LARGEST_ENTRY_BYTES, &bytes) : NULL;
+        entry_path(folder, key, &path) ? ins_file_load(path.text, LARGEST_ENTRY_BYTES, &bytes) : NULL;
     ins_cuda_image found;
     if (entry && parse_entry(entry, bytes, key, &found) &&
         ins_cuda_driver_loads(driver_version, found.compiler_version, found.is_ptx) &&
         (!compiler_version || compiler_version == found.compiler_version)) {
-        ins_folder_touch(path.text);
+        ins_path_touch(path.text);
         *image = found;
         return true;
     }
@@ -162,7 +164,7 @@ bool ins_cache_store(const ins_cache *cache, ins_cache_key key, const ins_cuda_i
     memcpy(entry + image->bytes, &end, sizeof end);
     end.checksum = checksum_of(entry, bytes);
     memcpy(entry + image->bytes, &end, sizeof end);
-    const bool stored = ins_folder_publish(path.text, entry, bytes);
+    const bool stored = ins_file_store(path.text, entry, bytes);
     free(entry);
     return stored;
 }
@@ -204,7 +206,7 @@ void ins_cache_trim(const ins_cache *cache)
     for (size_t i = 0; i < all.count; i++) {
         total += all.entries[i].bytes;
         if (total > cache->limit_bytes)
-            ins_folder_remove(all.entries[i].path);
+            ins_path_remove(all.entries[i].path);
         free((char *)all.entries[i].path);
     }
     free(all.entries);

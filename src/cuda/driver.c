@@ -68,8 +68,8 @@ static ins_status explain_start(ins_cuda_driver *cu, cu_result result, ins_error
         return ins_fail(
             err, INS_EDEVICE,
             "%s is the CUDA toolkit's stub, which is for linking only, and not the NVIDIA driver. "
-            "Take its folder out of LD_LIBRARY_PATH, or remove the link to it",
-            path);
+            "Take its folder out of %s, or remove the link to it",
+            path, ins_nvidia_words.loader_path);
     case CU_NO_DEVICE:
     case CU_INVALID_DEVICE: return explain_no_device(cu, err);
     case CU_SYSTEM_DRIVER_MISMATCH:
@@ -91,21 +91,16 @@ static ins_status explain_start(ins_cuda_driver *cu, cu_result result, ins_error
                         "the GPUs are waiting for NVIDIA's fabric manager. Start it with 'systemctl start "
                         "nvidia-fabricmanager'; its version must be the driver's");
     case CU_OUT_OF_MEMORY:
-        return ins_fail(err, INS_EDEVICE,
-                        "the NVIDIA driver could not reserve memory or address space. Lift any limit on "
-                        "virtual memory with 'ulimit -v unlimited'");
+        return ins_fail(err, INS_EDEVICE, "the NVIDIA driver could not reserve memory or address space. %s",
+                        ins_nvidia_words.lift_memory_limit);
     case CU_NOT_INITIALIZED:
-        return ins_fail(
-            err, INS_EDEVICE,
-            "the NVIDIA driver refuses to start, as it does in a process forked from one that has used CUDA. "
-            "Start workers by 'spawn', not 'fork'; otherwise check that 'nvidia-smi' works");
+        return ins_fail(err, INS_EDEVICE, "the NVIDIA driver refuses to start%s",
+                        ins_nvidia_words.refuses_to_start);
     case CU_OPERATING_SYSTEM:
     case CU_UNKNOWN:
-        return ins_fail(
-            err, INS_EDEVICE,
-            "the NVIDIA driver cannot reach its kernel module (CUDA error %d). Check that you may "
-            "open /dev/nvidia*; after a suspend, reload the module nvidia_uvm or restart",
-            result);
+        return ins_fail(err, INS_EDEVICE,
+                        "the NVIDIA driver cannot reach its kernel module (CUDA error %d). %s", result,
+                        ins_nvidia_words.reach_kernel);
     default:
         return ins_fail(err, INS_EDEVICE,
                         "the NVIDIA driver did not start: %s (CUDA error %d). Check that 'nvidia-smi' works",
@@ -124,7 +119,8 @@ ins_status ins_cuda_driver_open(ins_cuda_driver *cu, ins_error *err)
     if (!ins_library_find(library, "cuDriverGetVersion", &get_version))
         return ins_fail(err, INS_EDEVICE,
                         "the library loaded as the NVIDIA driver is something else. Check "
-                        "INSONIFY_CUDA_DRIVER and LD_LIBRARY_PATH");
+                        "INSONIFY_CUDA_DRIVER and %s",
+                        ins_nvidia_words.loader_path);
     ins_library_path(library, "cuDriverGetVersion", &cu->path);
     ins_nvidia_driver_number(&cu->path, cu->number, sizeof cu->number);
     const char *missing = find_calls(library, cu);

@@ -74,7 +74,7 @@ static ins_status explain_refusal(const ins_gpu *gpu, cu_result result, ins_erro
         return ins_fail(
             err, INS_EDEVICE,
             "GPU %d (%s) is in exclusive mode and another process holds it. Wait for that one, or "
-            "allow sharing with 'nvidia-smi -c DEFAULT' as root",
+            "allow sharing with 'nvidia-smi -c DEFAULT' as administrator",
             gpu->number, gpu->name);
     return ins_gpu_check(gpu, result, "starting", err);
 }
@@ -87,10 +87,10 @@ static ins_status take(const ins_cuda_driver *cu, int number, ins_gpu *gpu, ins_
                         "GPU %d (%s) is too old: it is sm_%d, and sm_%d or newer is needed. Run on the CPU",
                         number, gpu->name, gpu->sm, OLDEST_SM);
     if (gpu->compute_mode == CU_MODE_PROHIBITED)
-        return ins_fail(
-            err, INS_EDEVICE,
-            "GPU %d (%s) is in prohibited mode. Allow computing with 'nvidia-smi -c DEFAULT' as root", number,
-            gpu->name);
+        return ins_fail(err, INS_EDEVICE,
+                        "GPU %d (%s) is in prohibited mode. Allow computing with 'nvidia-smi -c DEFAULT' as "
+                        "administrator",
+                        number, gpu->name);
     cu_result result = cu->retain_context(&gpu->context, gpu->device);
     if (!result && (result = cu->set_context(gpu->context)))
         cu->release_context(gpu->device);

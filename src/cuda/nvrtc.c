@@ -72,7 +72,7 @@ static void close_libraries(ins_nvrtc *nvrtc)
 ins_status ins_nvrtc_load(const char *name, ins_nvrtc *nvrtc, ins_error *err)
 {
     memset(nvrtc, 0, sizeof *nvrtc);
-    if (strchr(name, '/'))
+    if (ins_path_name(name) != name)
         ins_path_locate(name, &nvrtc->path);
     ins_error why;
     nvrtc->library = ins_library_open(name, &why);

@@ -41,7 +41,7 @@ static bool visit_name(void *context, const char *name)
 {
     listing *list = context;
     ins_path path;
-    if (strchr(name, '/') && ins_path_locate(name, &path) && has_seen(list, &path))
+    if (ins_path_name(name) != name && ins_path_locate(name, &path) && has_seen(list, &path))
         return true;
     ins_nvrtc nvrtc;
     ins_error problem;
@@ -62,7 +62,7 @@ void ins_nvrtc_list(ins_nvrtc_visitor *visit, void *context)
     ins_path path;
     if (!setting)
         ins_nvidia_search(visit_name, &list);
-    else if (ins_path_locate(setting, &path) && ins_path_is_folder(path.text))
+    else if (ins_path_locate(setting, &path) && ins_path_look(path.text, NULL) == INS_PATH_FOLDER)
         ins_nvidia_search_folder(path.text, visit_name, &list);
     else
         visit_name(&list, ins_path_locate(setting, &path) ? path.text : setting);

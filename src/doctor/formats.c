@@ -4,9 +4,9 @@
 #include "doctor/build/unknown.h"
 #include "os/contents.h"
 #include "os/file.h"
+#include "os/utf16.h"
 
 #include <errno.h>
-#include <iconv.h>
 
 enum { SAMPLE_SIZE = 64 << 10 }; /* how much of a text decides its format */
 
@@ -28,7 +28,7 @@ static span read_file(dr_pool *pool, const char *path)
     if (error == EFBIG)
         dr_refuse(pool, "it is longer than the limit of %d MB for a stream", DR_MAX_TEXT_MB);
     if (error)
-        dr_refuse(pool, "%s", strerror(error));
+        dr_refuse(pool, "%s", ins_file_problem(error));
     return (span){contents->size ? contents->bytes : "", contents->size};
 }
 
@@ -47,18 +47,14 @@ static span decode(dr_pool *pool, span text)
         return (span){text.at + 3, text.size - 3};
     if (!DR_HAS(bytes, 0, "\xff\xfe") && !DR_HAS(bytes, 0, "\xfe\xff"))
         return text;
-    size_t room = text.size / 2 * 3;
-    char *const decoded = dr_alloc_unmetered(pool, room);
-    char *in = (char *)text.at, *out = decoded;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        dr_refuse(pool, "it is UTF-16, which this system's iconv cannot convert: save it as UTF-8");
-    const bool invalid = iconv(converter, &in, &text.size, &out, &room) == (size_t)-1 && errno == EILSEQ;
-    iconv_close(converter);
-    if (invalid)
-        dr_refuse(pool, "it is marked as UTF-16, but byte %lld is not valid UTF-16",
-                  (long long)(in - text.at));
-    return (span){decoded, (size_t)(out - decoded)};
+    char *const decoded = dr_alloc_unmetered(pool, text.size / 2 * 3);
+    const int error = ins_utf16_to_utf8(text.at, &text.size, decoded);
+    if (error == EILSEQ)
+        dr_refuse(pool, "it is marked as UTF-16, but byte %zu is not valid UTF-16", text.size);
+    if (error)
+        dr_refuse(pool, "it is UTF-16, which this system cannot convert (%s): save it as UTF-8",
+                  strerror(error));
+    return (span){decoded, text.size};
 }
 
 /* A copy with LF line ends and no blanks before them, a final NUL, and none of the characters that serve as

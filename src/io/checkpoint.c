@@ -54,7 +54,7 @@ static ins_status read_history(ins_checkpoint *checkpoint, ins_error *err)
     INS_TRY(check_format(checkpoint->found_id, err));
     const int code = ins_file_open(checkpoint->staged.path, INS_FILE_READ, &checkpoint->found);
     if (code)
-        return ins_fail(err, INS_EIO, "%s", strerror(code));
+        return ins_fail(err, INS_EIO, "%s", ins_file_problem(code));
     uint64_t words[HISTORY_WORDS];
     ins_slot slot = history_slot();
     if (!ins_layout_locate(&(ins_layout){.slots = &slot, .slot_count = 1}, checkpoint->found_id) ||

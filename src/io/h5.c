@@ -60,7 +60,7 @@ static ins_status check_readable(const char *path, ins_error *err)
     const int code = ins_file_open(path, INS_FILE_READ, &file);
     ins_file_close(file);
     if (code)
-        return ins_fail(err, INS_EIO, "cannot be read: %s", strerror(code));
+        return ins_fail(err, INS_EIO, "cannot be read: %s", ins_file_problem(code));
     return bytes ? INS_OK : ins_fail(err, INS_EINPUT, "the file is empty; expected an HDF5 file");
 }
 
@@ -72,7 +72,7 @@ ins_status ins_h5_open(const char *path, hid_t *file, ins_error *err)
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_cache(access, 0, 0, 0, 0);        /* io/array.c reads each chunk once */
     H5Pset_file_locking(access, true, true); /* also on file systems that have no locks */
-    *file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    *file = H5Fopen(ins_path_for_library(path, &(ins_path){0}), H5F_ACC_RDONLY, access);
     const ins_status status = *file >= 0 ? INS_OK : ins_h5_fail(err);
     ins_h5_release(access);
     return status;

@@ -413,5 +413,10 @@ ins_status ins_output_compress(ins_output *output, int level, int threads, const
     INS_TRY(ins_staged_claim(&output->packed, "output", output->plain.name, PACKED_TAG, err));
     INS_TRY(ins_staged_clear(&output->packed, err));
     output->current = &output->packed;
-    return ins_layout_pack(&output->layout, &output->plain, &output->packed, level, threads, err);
+    INS_TRY(ins_layout_pack(&output->layout, &output->plain, &output->packed, level, threads, err));
+    if (output->plain.in_place) { /* Windows replaces no file that is open */
+        ins_file_close(output->plain.file);
+        output->plain.file = NULL;
+    }
+    return INS_OK;
 }

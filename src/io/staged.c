@@ -10,13 +10,14 @@
 #include <string.h>
 
 enum { LONGEST_STEM = 200 }; /* file systems allow 255 bytes */
+enum { MOST_SPARE_NAMES = 1000 };
 
 ins_status ins_staged_status(const ins_staged *staged, int code, ins_error *err)
 {
     if (!code)
         return INS_OK;
     return ins_fail(err, code == ENOMEM ? INS_ENOMEM : INS_EIO, "cannot write the %s %s: %s", staged->role,
-                    staged->name, code == EBUSY ? "another run is writing it" : strerror(code));
+                    staged->name, ins_file_problem(code));
 }
 
 static char *temporary_path(const char *path, const char *tag)
@@ -84,13 +85,40 @@ ins_status ins_staged_write(ins_staged *staged, uint64_t offset, const void *byt
     return ins_staged_status(staged, ins_file_write(staged->file, offset, bytes, count), err);
 }
 
+/* out-new.h5 for out.h5, or else out-new2.h5, and so on. */
+static bool find_spare_name(const char *path, ins_path *spare)
+{
+    const char *name = ins_path_name(path), *dot = strchr(name + 1, '.');
+    const char *ending = dot ? dot : name + strlen(name);
+    for (int number = 1; number <= MOST_SPARE_NAMES; number++)
+        if (ins_path_format(spare, "%.*s-new%.0d%s", (int)(ending - path), path, number > 1 ? number : 0,
+                            ending) &&
+            ins_path_look(spare->text, NULL) == INS_PATH_ABSENT)
+            return true;
+    return false;
+}
+
+/* The work that went into the file must not be lost because its name is taken. */
+static ins_status set_aside(ins_staged *staged, bool durable, ins_error *err)
+{
+    ins_path spare;
+    const bool moved = find_spare_name(staged->path, &spare) &&
+                       ins_file_rename(staged->file, staged->temporary, spare.text, durable) == 0;
+    staged->ours = false;
+    return ins_fail(err, INS_EIO, "cannot replace the %s %s: %s. The new one is kept beside it, as %s",
+                    staged->role, staged->name, ins_file_problem(ETXTBSY),
+                    ins_path_name(moved ? spare.text : staged->temporary));
+}
+
 ins_status ins_staged_publish(ins_staged *staged, bool durable, ins_error *err)
 {
     INS_TRY(ins_staged_status(staged, ins_file_flush(staged->file, durable), err));
     if (staged->in_place)
         return INS_OK;
-    INS_TRY(ins_staged_status(staged, ins_file_rename(staged->file, staged->temporary, staged->path, durable),
-                              err));
+    const int code = ins_file_rename(staged->file, staged->temporary, staged->path, durable);
+    if (code == ETXTBSY && staged->ours)
+        return set_aside(staged, durable, err);
+    INS_TRY(ins_staged_status(staged, code, err));
     staged->in_place = true;
     staged->ours = false;
     return INS_OK;

@@ -1,35 +1,9 @@
-/* Files by path and by offset. Paths are UTF-8. An `int` result is 0 or an errno value. */
+/* Open files. An `int` result is 0 or an errno value. ETXTBSY says that another program has the file open, on
+ * a system where that is an obstacle. */
 #ifndef INS_OS_FILE_H
 #define INS_OS_FILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-typedef enum { INS_PATH_ABSENT, INS_PATH_FILE, INS_PATH_FOLDER, INS_PATH_SPECIAL } ins_path_kind;
-
-/* Follows links. Gives the size of a file in `bytes`, which may be NULL. */
-ins_path_kind ins_path_look(const char *path, uint64_t *bytes);
-
-/* The path without links, for the caller to free. Only its folder has to exist. */
-int ins_path_follow(const char *path, char **resolved);
-
-/* What follows the last separator. */
-const char *ins_path_name(const char *path);
-
-/* Differs once a file has been written to or replaced. */
-typedef struct {
-    bool exists; /* as a plain file */
-    uint64_t identity, changed;
-} ins_path_stamp;
-
-ins_path_stamp ins_path_stamp_of(const char *path);
-
-/* Whether both are one file, or would be once made. */
-bool ins_path_same(const char *a, const char *b);
-
-int ins_path_check_writable(const char *path);
-int ins_path_remove(const char *path);
+#include "os/path.h"
 
 typedef struct ins_file ins_file;
 
@@ -58,8 +32,17 @@ int ins_file_reserve(ins_file *file);
 /* Reports delayed write errors. If `durable`, also waits until the file would survive a power cut. */
 int ins_file_flush(ins_file *file, bool durable);
 
-/* Moves the open file from `from` to `to` in one step. It takes the permissions of a file that it replaces.
- */
+/* Moves the open file from `from` to `to` in one step. It takes the permissions of a file that it replaces,
+ * which the caller must not have open. */
 int ins_file_rename(ins_file *file, const char *from, const char *to, bool durable);
+
+/* The whole of a file of at most `limit` bytes, to be freed; or NULL. */
+void *ins_file_load(const char *path, size_t limit, size_t *bytes);
+
+/* Replaces a file at a stroke. Until then the data is in a file whose name adds a suffix to `path`. */
+bool ins_file_store(const char *path, const void *data, size_t bytes);
+
+/* What such a result means, for a message. */
+const char *ins_file_problem(int code);
 
 #endif

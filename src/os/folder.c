@@ -1,24 +1,14 @@
-#include "os/folder.h"
+#include "os/system.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-bool ins_path_format(ins_path *path, const char *format, ...)
+bool ins_search_places(const ins_place *places, ins_folder_visitor *visit, void *context)
 {
-    ins_path written;
-    va_list arguments;
-    va_start(arguments, format);
-    const int length = vsnprintf(written.text, sizeof written.text, format, arguments);
-    va_end(arguments);
-    *path = written;
-    return length >= 0 && (size_t)length < sizeof written.text;
-}
-
-bool ins_path_to_parent(ins_path *path)
-{
-    char *separator = strrchr(path->text, '/');
-    if (separator)
-        *separator = '\0';
-    return separator != NULL;
+    for (const ins_place *place = places; place->pattern; place++) {
+        const char *folder = place->variable ? getenv(place->variable) : "";
+        if (folder && (!place->variable || ins_path_is_absolute(folder)) &&
+            !ins_folder_search(folder, place->pattern, visit, context))
+            return false;
+    }
+    return true;
 }

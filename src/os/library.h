@@ -3,11 +3,12 @@
 #define INS_OS_LIBRARY_H
 
 #include "insonify.h"
-#include "os/folder.h"
+#include "os/path.h"
 
 typedef struct ins_library ins_library;
 
-/* `name` is a path, or a bare name for the system's search. On failure, gives NULL and the system's words. */
+/* `name` is a path, or a bare name for the system's search, which leaves out the current folder. On failure,
+ * gives NULL and the system's words. */
 ins_library *ins_library_open(const char *name, ins_error *err);
 void ins_library_close(ins_library *library); /* accepts NULL */
 

@@ -13,6 +13,15 @@ void ins_nvidia_driver_number(const ins_path *library, char *text, size_t size);
 /* What to do about a driver that is missing, as a sentence without its full stop. */
 const char *ins_nvidia_driver_advice(void);
 
+/* The parts of messages that depend on the system. */
+typedef struct {
+    const char *loader_path;                      /* the variable that lists folders of libraries */
+    const char *lift_memory_limit, *reach_kernel; /* remedies, without their full stops */
+    const char *refuses_to_start;                 /* what follows "the NVIDIA driver refuses to start" */
+} ins_nvidia_wording;
+
+extern const ins_nvidia_wording ins_nvidia_words;
+
 typedef bool ins_nvidia_visitor(void *context, const char *name); /* false stops the search */
 
 /* Visits the NVRTC libraries in a folder, or in the toolkit or environment that it is the top of. */

@@ -2,6 +2,7 @@
 
 #include "io/fingerprint.h"
 #include "os/contents.h"
+#include "os/file.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,7 +21,7 @@ ins_status ins_read_text(ins_pool *pool, const char *path, size_t limit, char **
     ins_contents_release(&contents);
     if (code == EFBIG)
         return ins_fail(err, INS_EINPUT, "%s is larger than %zu MiB, which is the limit", path, limit >> 20);
-    return code ? ins_fail(err, INS_EIO, "%s cannot be read: %s", path, strerror(code)) : INS_OK;
+    return code ? ins_fail(err, INS_EIO, "%s cannot be read: %s", path, ins_file_problem(code)) : INS_OK;
 }
 
 /* That of the last line with a number, since a title may hold any punctuation. */

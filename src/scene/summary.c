@@ -56,7 +56,7 @@ static ins_status check_nifti(const ins_scene *scene, const ins_node *item, ins_
     char *resolved = NULL;
     const int code = ins_path_follow(path, &resolved);
     free(resolved);
-    return code ? ins_node_fail(item, err, "cannot be written: %s", strerror(code)) : INS_OK;
+    return code ? ins_node_fail(item, err, "cannot be written: %s", ins_file_problem(code)) : INS_OK;
 }
 
 ins_status ins_scene_prepare_summary(ins_scene *scene, ins_error *err)

@@ -1,8 +1,6 @@
 /* Judges a binary against the GPUs and the driver. */
 #include "doctor/binary/binary.h"
 
-#include "os/process.h"
-
 enum { WIDE_RANGE = 3, SEVERAL_UNITS = 8, VERY_MANY_UNITS = 64 };
 
 bool dr_is_binary(dr_bytes file)
@@ -157,31 +155,6 @@ static void check_debug(dr_input *input, const dr_binary *binary)
     }
 }
 
-/* Only for a program: whatever loads a library may have loaded the library's needs already. */
-static void check_libraries_here(dr_input *input, const dr_binary *binary)
-{
-    dr_pool *pool = input->pool;
-    const char *origin = dr_format(pool, "%s.", dr_folder_of(pool, input->name));
-    const char *path =
-        dr_replace(pool, binary->library_path ? binary->library_path : "", "${ORIGIN}", origin);
-    path = dr_replace(pool, path, "$ORIGIN", origin);
-    for (int i = 0; i < binary->libraries.count; i++) {
-        const char *name = binary->libraries.at[i];
-        if (!dr_matches(pool, "^lib(cu|nv|npp|nccl|hdf5|sz|aec)[\\w.-]*$", name) ||
-            ins_loader_finds(name, path))
-            continue;
-        const char *cause =
-            dr_format(pool, "%s needs %s, which this machine's loader cannot find.", input->name, name);
-        if (dr_starts(name, "libcuda.so"))
-            dr_report(input, DR_DRIVER_MISSING, input->reading, cause,
-                      "Install the NVIDIA driver, which provides it.");
-        else
-            dr_report(
-                input, DR_RUNTIME_LIBRARY_MISSING, input->reading, cause,
-                dr_format(pool, "Install %s, and put its folder on LD_LIBRARY_PATH or in the rpath.", name));
-    }
-}
-
 static void judge(dr_input *input)
 {
     const dr_binary *binary = input->state;
@@ -203,7 +176,7 @@ static void judge(dr_input *input)
         dr_check_toolkit_for_gpus(input, input->reading, toolkit, newest);
     check_debug(input, binary);
     if (input->setup.local && input->is_file && binary->is_program)
-        check_libraries_here(input, binary);
+        dr_check_libraries_here(input, binary);
 }
 
 const dr_reader dr_binary_reader = {NULL, survey, judge};

@@ -41,6 +41,7 @@ bool dr_cubin_has_code(dr_bytes cubin);
 
 bool dr_is_coff(dr_bytes file); /* an object, or a PE program or DLL */
 void dr_read_coff(dr_binary *binary, dr_bytes file);
+void dr_read_imports(dr_binary *binary, dr_bytes file); /* only the DLLs that a PE file needs */
 
 bool dr_is_archive(dr_bytes file);
 void dr_read_archive(dr_binary *binary, dr_bytes file);
@@ -51,5 +52,8 @@ dr_unit *dr_add_unit(dr_binary *binary);
 void dr_add_image(dr_binary *binary, dr_unit *unit, dr_target target);
 
 void dr_list_inventory(dr_input *input, const dr_binary *binary);
+
+/* Only for a program: whatever loads a library may have loaded the library's needs already. */
+void dr_check_libraries_here(dr_input *input, const dr_binary *binary);
 
 #endif

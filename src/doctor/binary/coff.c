@@ -42,8 +42,27 @@ static dr_bytes loaded_at(dr_bytes file, dr_bytes table, uint64_t address)
     dr_refuse(file.pool, "it is damaged: its list of DLLs lies outside its sections");
 }
 
-static void read_imports(dr_binary *binary, dr_bytes file, dr_bytes table, dr_bytes optional)
+typedef struct {
+    dr_bytes header, optional, table;
+} headers;
+
+static headers read_headers(dr_bytes file)
 {
+    const bool linked = DR_HAS(file, 0, "MZ");
+    const uint64_t start = linked ? dr_uint(file, 0x3c, 4) + 4 : 0;
+    const dr_bytes header = dr_slice(file, start, HEADER_SIZE, "the header");
+    if (linked && !DR_HAS(file, start - 4, "PE\0\0"))
+        dr_refuse(file.pool, "it is damaged: it starts as a Windows program, but has no PE header");
+    const dr_bytes optional = dr_slice(file, start + HEADER_SIZE, dr_uint(header, 16, 2), "the header");
+    const dr_bytes table = dr_slice(file, start + HEADER_SIZE + optional.size,
+                                    SECTION_SIZE * dr_uint(header, 2, 2), "the section table");
+    return (headers){header, optional, table};
+}
+
+void dr_read_imports(dr_binary *binary, dr_bytes file)
+{
+    const headers found = read_headers(file);
+    const dr_bytes optional = found.optional, table = found.table;
     static const struct {
         int directory, entry_size, name_at;
     } lists[] = {{1, 20, 12}, {13, 32, 4}}; /* loaded at the start, and on first use */
@@ -84,18 +103,13 @@ void dr_read_coff(dr_binary *binary, dr_bytes file)
         read_sections(binary, file, table, dr_uint(file, 48, 4) + 20 * dr_uint(file, 52, 4));
         return;
     }
-    const bool linked = DR_HAS(file, 0, "MZ");
-    const uint64_t start = linked ? dr_uint(file, 0x3c, 4) + 4 : 0;
-    const dr_bytes header = dr_slice(file, start, HEADER_SIZE, "the header");
-    if (linked && !DR_HAS(file, start - 4, "PE\0\0"))
-        dr_refuse(file.pool, "it is damaged: it starts as a Windows program, but has no PE header");
-    const dr_bytes optional = dr_slice(file, start + HEADER_SIZE, dr_uint(header, 16, 2), "the header");
-    const dr_bytes table = dr_slice(file, start + HEADER_SIZE + optional.size,
-                                    SECTION_SIZE * dr_uint(header, 2, 2), "the section table");
-    read_sections(binary, file, table, dr_uint(header, 8, 4) + 18 * dr_uint(header, 12, 4));
-    if (linked) {
-        binary->is_library = dr_uint(header, 18, 2) & IS_DLL;
+    const headers found = read_headers(file);
+    read_sections(binary, file, found.table, dr_uint(found.header, 8, 4) + 18 * dr_uint(found.header, 12, 4));
+    if (DR_HAS(file, 0, "MZ")) {
+        binary->is_library = dr_uint(found.header, 18, 2) & IS_DLL;
         binary->format = binary->is_library ? "Windows DLL" : "Windows program";
-        read_imports(binary, file, table, optional);
+        dr_read_imports(binary, file);
+        /* A 32-bit program has other system folders, and no CUDA. */
+        binary->is_program = !binary->is_library && dr_uint(found.optional, 0, 2) == PE32_PLUS;
     }
 }

@@ -104,7 +104,7 @@ static void check_one_toolkit(dr_build *build, const dr_command *command)
 static bool missing_here(const dr_input *input, const char *program)
 {
     return input->setup.local && dr_is_known(program) &&
-           (*program == '/' || program == dr_base_name(program)) &&
+           (ins_path_is_absolute(program) || program == dr_base_name(program)) &&
            !ins_program_find(program, &(ins_path){0}) && ins_path_look(program, NULL) != INS_PATH_FOLDER;
 }
 

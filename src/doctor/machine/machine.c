@@ -5,15 +5,19 @@
 #include "base/text.h"
 #include "cuda/nvrtc_search.h"
 #include "doctor/targets.h"
+#include "os/process.h"
 
 #include <ctype.h>
 
 static void note_driver(dr_pool *pool, dr_setup *setup, const ins_cuda_driver *cu)
 {
+    const ins_toolkit_facts *supported = ins_toolkit_facts_of(cu->version);
+    setup->windows = ins_runs_windows_programs;
     if (*cu->number)
         setup->driver = dr_trim(pool, cu->number);
-    else if (ins_toolkit_facts_of(cu->version)) /* the CUDA version that it supports gives its branch */
-        setup->driver = dr_format(pool, "%d", dr_number(ins_toolkit_facts_of(cu->version)->linux_driver));
+    else if (supported) /* the CUDA version that it supports gives its branch */
+        setup->driver = dr_format(
+            pool, "%d", dr_number(setup->windows ? supported->windows_driver : supported->linux_driver));
 }
 
 dr_setup dr_local_setup(dr_pool *pool)

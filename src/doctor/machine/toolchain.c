@@ -2,6 +2,7 @@
 #include "doctor/machine/machine.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "doctor/formats.h"
 #include "os/file.h"
 #include "os/host.h"
@@ -28,11 +29,11 @@ int dr_toolkit_of_nvcc(dr_pool *pool, const char *nvcc)
 typedef struct {
     ins_path paths[16];
     int count;
-} nvcc_list;
+} path_list;
 
 static bool add_nvcc(void *context, const ins_folder_entry *entry)
 {
-    nvcc_list *list = context;
+    path_list *list = context;
     ins_path found, *next = &list->paths[list->count];
     if (!ins_program_find(entry->path, &found))
         return true;
@@ -43,7 +44,7 @@ static bool add_nvcc(void *context, const ins_folder_entry *entry)
     return ++list->count < INS_COUNT(list->paths);
 }
 
-static void find_toolkits(dr_pool *pool, nvcc_list *list)
+static void find_toolkits(dr_pool *pool, path_list *list)
 {
     static const char *const settings[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"};
     add_nvcc(list, &(ins_folder_entry){.path = "nvcc"});
@@ -76,12 +77,12 @@ static void try_nvcc(dr_input *input, const char *nvcc, int toolkit)
     const char *target =
         ins_toolkit_support(toolkit, sm) == INS_ARCH_SUPPORTED ? dr_format(pool, "-arch=sm_%d", sm) : NULL;
     char *output = dr_alloc(pool, OUTPUT_SIZE);
-    if (!ins_folder_publish(file, source, sizeof source - 1))
+    if (!ins_file_store(file, source, sizeof source - 1))
         return;
     const int status = ins_program_run((const char *[]){nvcc, "-c", file, "-o", object, target, NULL},
                                        COMPILE_SECONDS, output, OUTPUT_SIZE);
-    ins_folder_remove(file);
-    ins_folder_remove(object);
+    ins_path_remove(file);
+    ins_path_remove(object);
     const char *reason = dr_capture(pool, "(?m)^(.*(?:error|fatal).*)", output);
     dr_state_fact(input->session, "trial of nvcc",
                   status ? dr_format(pool, "failed: %s", reason ? reason : output)
@@ -90,11 +91,44 @@ static void try_nvcc(dr_input *input, const char *nvcc, int toolkit)
         explain_failure(input, output);
 }
 
+static bool add_name(void *context, const ins_folder_entry *entry)
+{
+    ins_path *names = context;
+    ins_list_add(names->text, sizeof names->text, "%s", ins_path_name(entry->path));
+    return true;
+}
+
+/* Projects need the files that a toolkit's installer adds to Visual Studio, and only to one that is there
+ * then. */
+static bool add_visual_studio(void *context, const ins_folder_entry *entry)
+{
+    path_list *list = context;
+    ins_path compilers = {""}, integrations = {""};
+    ins_folder_search(entry->path, "VC/Tools/MSVC/*", add_name, &compilers);
+    ins_folder_search(entry->path, "MSBuild/Microsoft/VC/v*/BuildCustomizations/CUDA *.props", add_name,
+                      &integrations);
+    ins_path_format(&list->paths[list->count], "%s%s; %s (%s)", *compilers.text ? "MSVC " : "no C++ compiler",
+                    compilers.text, *integrations.text ? integrations.text : "no CUDA integration",
+                    entry->path);
+    return ++list->count < INS_COUNT(list->paths);
+}
+
+static void state_visual_studios(dr_input *input)
+{
+    path_list *list = DR_NEW(input->pool, path_list);
+    ins_search_visual_studios(add_visual_studio, list);
+    for (int i = 0; i < list->count; i++)
+        dr_state_fact(input->session, "Visual Studio", list->paths[i].text);
+    if (!list->count && ins_runs_windows_programs)
+        dr_state_fact(input->session, "Visual Studio", "none; insonify needs none");
+}
+
 static void state_libraries(dr_input *input)
 {
     dr_pool *pool = input->pool;
     const char *compiler = ask(pool, ins_host_compiler);
-    dr_state_fact(input->session, "host compiler", compiler ? dr_capture(pool, "^(.*)", compiler) : "none");
+    dr_state_fact(input->session, "host compiler",
+                  compiler ? dr_capture(pool, "^(.*)", compiler) : "none on PATH");
     const char *version = ask(pool, (const char *[]){"pkg-config", "--modversion", "hdf5", NULL});
     const char *flags =
         version ? ask(pool, (const char *[]){"pkg-config", "--cflags", "--libs", "hdf5", NULL}) : NULL;
@@ -105,7 +139,7 @@ static void state_libraries(dr_input *input)
 void dr_examine_toolchain(dr_input *input)
 {
     dr_pool *pool = input->pool;
-    nvcc_list *list = DR_NEW(pool, nvcc_list);
+    path_list *list = DR_NEW(pool, path_list);
     find_toolkits(pool, list);
     const char *nvcc = NULL;
     int toolkit = 0;
@@ -122,6 +156,7 @@ void dr_examine_toolchain(dr_input *input)
     }
     if (!list->count)
         dr_state_fact(input->session, "toolkit", "no nvcc; insonify needs none");
+    state_visual_studios(input);
     state_libraries(input);
     if (!toolkit)
         return;

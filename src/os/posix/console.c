@@ -1,20 +1,15 @@
 #define _DEFAULT_SOURCE
 #include "os/console.h"
 
-#include "os/clock.h"
+#include "os/system.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-static void (*stop_handler)(void);
-static atomic_int first_signal;
-static _Atomic double first_signal_time;
 
 void ins_console_prepare(void)
 {
@@ -25,32 +20,14 @@ void ins_console_prepare(void)
             open("/dev/null", O_RDWR); /* takes the lowest free number, which is this one */
 }
 
-static void handle(int number)
+void ins_catch_signals(void)
 {
-    /* Launchers often send one signal twice, to the process and to its group. */
-    if (!first_signal) {
-        first_signal_time = ins_seconds();
-        first_signal = number;
-        stop_handler();
-    } else if (number == SIGINT && ins_seconds() > first_signal_time + 1) {
-        _exit(128 + number);
-    }
-}
-
-void ins_console_on_signal(void (*stop)(void))
-{
-    stop_handler = stop;
-    struct sigaction action = {.sa_handler = handle, .sa_flags = SA_RESTART}, hangup;
+    struct sigaction action = {.sa_handler = ins_take_signal, .sa_flags = SA_RESTART}, hangup;
     sigfillset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* ignored under nohup */
         sigaction(SIGHUP, &action, NULL);
-}
-
-int ins_console_signal(void)
-{
-    return first_signal;
 }
 
 int ins_console_columns(void)

@@ -1,6 +1,8 @@
 #define _DEFAULT_SOURCE
 #include "os/contents.h"
 
+#include "os/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -9,25 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int read_stream(int descriptor, size_t limit, ins_contents *contents)
+static int read_some(void *stream, void *bytes, size_t *count)
 {
-    for (size_t capacity = 0; contents->size <= limit;) {
-        if (contents->size == capacity) {
-            capacity = capacity < limit / 2 ? 2 * capacity + 65536 : capacity + limit / 2;
-            void *larger = realloc(contents->bytes, capacity);
-            if (!larger)
-                return ENOMEM;
-            contents->bytes = larger;
-        }
-        const ssize_t count =
-            read(descriptor, (char *)contents->bytes + contents->size, capacity - contents->size);
-        if (count == 0)
-            return 0;
-        if (count < 0 && errno != EINTR)
+    ssize_t moved;
+    while ((moved = read(*(int *)stream, bytes, *count)) < 0)
+        if (errno != EINTR)
             return errno;
-        contents->size += count > 0 ? (size_t)count : 0;
-    }
-    return EFBIG;
+    *count = (size_t)moved;
+    return 0;
 }
 
 static bool map(int descriptor, ins_contents *contents)
@@ -44,10 +35,11 @@ static bool map(int descriptor, ins_contents *contents)
 int ins_contents_read(const char *path, size_t stream_limit, ins_contents *contents)
 {
     *contents = (ins_contents){0};
-    const int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    int descriptor = path ? open(path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (descriptor < 0)
         return errno;
-    const int error = map(descriptor, contents) ? 0 : read_stream(descriptor, stream_limit, contents);
+    const int error =
+        map(descriptor, contents) ? 0 : ins_read_stream(read_some, &descriptor, stream_limit, contents);
     if (path)
         close(descriptor);
     return error;

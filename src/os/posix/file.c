@@ -4,15 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_OPEN_ATTEMPTS = 8 };
+enum { MAX_OPEN_ATTEMPTS = 8 };
 
 struct ins_file {
     int descriptor;
@@ -23,101 +21,6 @@ static int code_of(int result)
     return result < 0 ? errno : 0;
 }
 
-ins_path_kind ins_path_look(const char *path, uint64_t *bytes)
-{
-    struct stat info;
-    const bool found = stat(path, &info) == 0;
-    if (bytes)
-        *bytes = found ? (uint64_t)info.st_size : 0;
-    if (!found)
-        return INS_PATH_ABSENT;
-    return S_ISREG(info.st_mode) ? INS_PATH_FILE : S_ISDIR(info.st_mode) ? INS_PATH_FOLDER : INS_PATH_SPECIAL;
-}
-
-const char *ins_path_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static void folder_of(const char *path, char folder[PATH_MAX])
-{
-    snprintf(folder, PATH_MAX, "%.*s.", (int)(ins_path_name(path) - path), path);
-}
-
-/* Unlike realpath, this follows a link whose target does not exist yet. */
-static int follow_links(char path[PATH_MAX])
-{
-    char target[PATH_MAX];
-    for (int links = 0; links < MAX_LINKS; links++) {
-        const ssize_t length = readlink(path, target, sizeof target);
-        if (length < 0)
-            return errno == EINVAL || errno == ENOENT ? 0 : errno;
-        const size_t kept = target[0] == '/' ? 0 : (size_t)(ins_path_name(path) - path);
-        if (kept + (size_t)length >= PATH_MAX)
-            return ENAMETOOLONG;
-        memcpy(path + kept, target, (size_t)length);
-        path[kept + (size_t)length] = '\0';
-    }
-    return ELOOP;
-}
-
-int ins_path_follow(const char *path, char **resolved)
-{
-    char last[PATH_MAX], folder[PATH_MAX], real[PATH_MAX];
-    *resolved = NULL;
-    if (snprintf(last, sizeof last, "%s", path) >= PATH_MAX)
-        return ENAMETOOLONG;
-    const int code = follow_links(last);
-    if (code)
-        return code;
-    folder_of(last, folder);
-    if (!realpath(folder, real))
-        return errno;
-    if (asprintf(resolved, "%s/%s", real[1] ? real : "", ins_path_name(last)) >= 0)
-        return 0;
-    *resolved = NULL;
-    return ENOMEM;
-}
-
-static bool same_file(const struct stat *a, const struct stat *b)
-{
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
-bool ins_path_same(const char *a, const char *b)
-{
-    struct stat first, second;
-    if (stat(a, &first) == 0 && stat(b, &second) == 0)
-        return same_file(&first, &second);
-    char *one, *other;
-    ins_path_follow(a, &one);
-    ins_path_follow(b, &other);
-    const bool same = one && other && strcmp(one, other) == 0;
-    free(one);
-    free(other);
-    return same;
-}
-
-ins_path_stamp ins_path_stamp_of(const char *path)
-{
-    struct stat info;
-    if (stat(path, &info) != 0 || !S_ISREG(info.st_mode))
-        return (ins_path_stamp){0};
-    return (ins_path_stamp){true, info.st_ino, info.st_mtim.tv_sec * 1000000000ULL + info.st_mtim.tv_nsec};
-}
-
-int ins_path_check_writable(const char *path)
-{
-    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    return code_of(descriptor < 0 ? descriptor : close(descriptor));
-}
-
-int ins_path_remove(const char *path)
-{
-    return code_of(unlink(path));
-}
-
 /* Not flock, which HDF5's readers use: looking at an unfinished output must not keep its run from going on.
  * A file system without locks is no error. Gives ESTALE if the file was moved before the lock took hold. */
 static int lock(int descriptor, const char *path)
@@ -126,7 +29,8 @@ static int lock(int descriptor, const char *path)
     if (fcntl(descriptor, F_OFD_SETLK, &whole) != 0)
         return errno == EAGAIN || errno == EACCES ? EBUSY : 0;
     struct stat held, named;
-    return fstat(descriptor, &held) == 0 && stat(path, &named) == 0 && same_file(&held, &named) ? 0 : ESTALE;
+    const bool found = fstat(descriptor, &held) == 0 && stat(path, &named) == 0;
+    return found && held.st_dev == named.st_dev && held.st_ino == named.st_ino ? 0 : ESTALE;
 }
 
 int ins_file_open(const char *path, ins_file_mode mode, ins_file **out)
@@ -216,9 +120,9 @@ int ins_file_flush(ins_file *file, bool durable)
 
 static void sync_folder(const char *path)
 {
-    char folder[PATH_MAX];
-    folder_of(path, folder);
-    const int descriptor = open(folder, O_RDONLY | O_CLOEXEC);
+    ins_path folder;
+    ins_path_format(&folder, "%.*s.", (int)(ins_path_name(path) - path), path);
+    const int descriptor = open(folder.text, O_RDONLY | O_CLOEXEC);
     if (descriptor >= 0) {
         fsync(descriptor);
         close(descriptor);

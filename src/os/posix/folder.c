@@ -1,28 +1,12 @@
 #define _XOPEN_SOURCE 700
 #include "os/folder.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
-
-bool ins_path_locate(const char *name, ins_path *path)
-{
-    char *resolved = realpath(name, NULL);
-    const bool found = resolved && ins_path_format(path, "%s", resolved);
-    free(resolved);
-    return found;
-}
-
-bool ins_path_is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 static bool escape_wildcards(const char *text, ins_path *escaped)
 {
@@ -85,47 +69,4 @@ bool ins_folder_private(const char *name, ins_path *folder)
     struct stat status;
     return lstat(folder->text, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
            !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
-void *ins_folder_read(const char *path, size_t limit, size_t *bytes)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return NULL;
-    struct stat status;
-    void *data = NULL;
-    if (fstat(fileno(file), &status) == 0 && status.st_size > 0 && (size_t)status.st_size <= limit)
-        data = malloc((size_t)status.st_size);
-    if (data)
-        *bytes = fread(data, 1, (size_t)status.st_size, file);
-    fclose(file);
-    return data;
-}
-
-bool ins_folder_publish(const char *path, const void *data, size_t bytes)
-{
-    /* Not mkstemp, whose mode would keep a shared folder's other users out. */
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    ins_path draft;
-    if (!ins_path_format(&draft, "%s.%ld-%ld", path, (long)getpid(), now.tv_nsec))
-        return false;
-    FILE *file = fopen(draft.text, "wbxe");
-    if (!file)
-        return false;
-    const bool written = fwrite(data, 1, bytes, file) == bytes;
-    const bool published = fclose(file) == 0 && written && rename(draft.text, path) == 0;
-    if (!published)
-        unlink(draft.text);
-    return published;
-}
-
-void ins_folder_touch(const char *path)
-{
-    utimensat(AT_FDCWD, path, NULL, 0);
-}
-
-void ins_folder_remove(const char *path)
-{
-    unlink(path);
 }

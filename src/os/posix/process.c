@@ -3,7 +3,6 @@
 
 #include "os/clock.h"
 #include "os/contents.h"
-#include "os/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+const bool ins_runs_windows_programs = false;
 const char *const ins_host_compiler[] = {"g++", "--version", NULL};
 
 static bool is_usable(const char *path, int mode)
@@ -24,12 +24,9 @@ static bool is_usable(const char *path, int mode)
 
 static bool find_in(const char *folders, const char *name, int mode, ins_path *path)
 {
-    while (folders && *folders) {
-        const int length = (int)strcspn(folders, ":");
-        if (length && ins_path_format(path, "%.*s/%s", length, folders, name) && is_usable(path->text, mode))
+    while (ins_path_next_in_list(&folders, path))
+        if (ins_path_format(path, "%s/%s", path->text, name) && is_usable(path->text, mode))
             return true;
-        folders += length + (folders[length] != 0);
-    }
     return false;
 }
 
@@ -121,13 +118,14 @@ int ins_program_run(const char *const *arguments, double seconds, char *output, 
     return child > 0 ? finish(child, deadline) : -1;
 }
 
-bool ins_loader_finds(const char *library, const char *rpath)
+bool ins_loader_finds(const char *library, const char *own_folders, ins_path *own)
 {
     static const char defaults[] =
         "/lib64:/usr/lib64:/lib:/usr/lib:/usr/lib/x86_64-linux-gnu:/usr/lib/aarch64-linux-gnu";
-    ins_path path;
-    if (find_in(rpath, library, R_OK, &path) || find_in(getenv("LD_LIBRARY_PATH"), library, R_OK, &path) ||
-        find_in(defaults, library, R_OK, &path))
+    if (find_in(own_folders, library, R_OK, own) || find_in(getenv("LD_LIBRARY_PATH"), library, R_OK, own))
+        return true;
+    *own->text = '\0';
+    if (find_in(defaults, library, R_OK, &(ins_path){0}))
         return true;
     ins_contents cache; /* of ldconfig; it holds the names as plain strings */
     const bool listed = !ins_contents_read("/etc/ld.so.cache", 1 << 20, &cache) && cache.size &&
@@ -140,4 +138,9 @@ void ins_search_installed_nvcc(ins_folder_visitor *visit, void *context)
 {
     if (ins_folder_search("/usr/local", "cuda*/bin/nvcc", visit, context))
         ins_folder_search("/opt", "cuda*/bin/nvcc", visit, context);
+}
+
+void ins_search_visual_studios(ins_folder_visitor *visit, void *context)
+{
+    (void)visit, (void)context;
 }

@@ -1,5 +1,5 @@
 #define _POSIX_C_SOURCE 200809L
-#include "os/processors.h"
+#include "os/posix/processors.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 #define _GNU_SOURCE
 #include "os/thread.h"
 
-#include "os/processors.h"
+#include "os/posix/processors.h"
 
 #include <math.h>
 #include <omp.h>

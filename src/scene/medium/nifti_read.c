@@ -2,6 +2,8 @@
  * bytes come through zlib, and only the header goes to the library. */
 #include "scene/medium/nifti.h"
 
+#include "os/path.h"
+
 #include <errno.h>
 #include <math.h>
 #include <nifti2_io.h>
@@ -132,7 +134,7 @@ static ins_status read_voxels(gzFile file, const nifti_image *image, const ins_v
 ins_status ins_nifti_read(const char *path, ins_pool *pool, ins_voxel_frame *frame, float **values,
                           ins_error *err)
 {
-    gzFile file = gzopen(path, "rb");
+    gzFile file = gzopen(ins_path_for_library(path, &(ins_path){0}), "rb");
     if (!file)
         return ins_fail(err, INS_EINPUT, "cannot be opened: %s", strerror(errno));
     nifti_image *image = read_header(file);

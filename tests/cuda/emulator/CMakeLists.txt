@@ -15,10 +15,11 @@ function(emulator_library target file)
     target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} pthread)
 endfunction()
 
-emulator_library(fake_driver libcuda.so.1 devices.c memory.c streams.c blocks.c)
+emulator_library(fake_driver libcuda.so.1 devices.c modules.c memory.c streams.c blocks.c)
 emulator_library(fake_builtins libnvrtc-builtins.so.12.9 builtins.c)
-emulator_library(fake_nvrtc libnvrtc.so.12 nvrtc.c ${os}/folder.c ${os}/posix/folder.c ${os}/posix/library.c
-                 ${PROJECT_SOURCE_DIR}/src/base/error.c)
+emulator_library(fake_nvrtc libnvrtc.so.12 nvrtc.c nvrtc_version.c ${PROJECT_SOURCE_DIR}/src/base/error.c
+                 ${os}/file.c ${os}/path.c ${os}/posix/file.c ${os}/posix/folder.c ${os}/posix/host.c
+                 ${os}/posix/library.c ${os}/posix/path.c)
 target_compile_definitions(fake_nvrtc PRIVATE EMULATOR_CXX="${EMULATOR_CXX}" EMULATOR_SOURCES="${emulator_sources}")
 add_custom_target(emulator DEPENDS fake_driver fake_nvrtc fake_builtins)
 configure_file(emulate.in ${PROJECT_BINARY_DIR}/emulate @ONLY)

@@ -8,6 +8,7 @@
 /* The product's own table declares the exported functions, so the two cannot drift apart. */
 #define EMULATED_PROTOTYPE(member, symbol, parameters) cu_result symbol parameters;
 INS_CUDA_CALLS(EMULATED_PROTOTYPE)
+cu_result cuDriverGetVersion(int *version);
 
 enum {
     INVALID_VALUE = 1,

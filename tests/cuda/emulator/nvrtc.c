@@ -1,8 +1,8 @@
-/* A fake NVRTC, which compiles kernels for the fake driver with the host's C++ compiler.
- * It claims the version in a file called `version` beside it, or else 12.9. */
+/* A fake NVRTC, which compiles kernels for the fake driver with the host's C++ compiler. */
 #define _GNU_SOURCE
 #include "module.h"
-#include "os/library.h"
+#include "os/file.h"
+#include "os/folder.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -18,54 +18,9 @@ typedef struct {
     size_t log_bytes;
 } program;
 
-static int version(void)
-{
-    ins_path path;
-    char text[16] = "12.9", *minor;
-    if (ins_own_path(&path) && ins_path_to_parent(&path) && ins_path_format(&path, "%s/version", path.text)) {
-        size_t bytes;
-        char *file = ins_folder_read(path.text, sizeof text - 1, &bytes);
-        if (file)
-            snprintf(text, sizeof text, "%.*s", (int)bytes, file);
-        free(file);
-    }
-    const long major = strtol(text, &minor, 10);
-    return (int)(1000 * major + 10 * strtol(minor + 1, NULL, 10));
-}
-
-int nvrtcVersion(int *major, int *minor)
-{
-    *major = version() / 1000;
-    *minor = version() % 1000 / 10;
-    return 0;
-}
-
-static int list_architectures(int *list)
-{
-    static const struct {
-        int sm, added, dropped;
-    } all[] = {{50, 0, 13000}, {60, 0, 13000}, {61, 0, 13000}, {70, 0, 13000},  {75, 0, 0},     {80, 0, 0},
-               {86, 0, 0},     {89, 11080, 0}, {90, 11080, 0}, {100, 12080, 0}, {120, 12080, 0}};
-    const int own = version();
-    int count = 0;
-    for (size_t i = 0; i < sizeof all / sizeof *all; i++)
-        if (own >= all[i].added && (!all[i].dropped || own < all[i].dropped))
-            list[count++] = all[i].sm;
-    return count;
-}
-
-int nvrtcGetNumSupportedArchs(int *count)
-{
-    int list[32];
-    *count = list_architectures(list);
-    return 0;
-}
-
-int nvrtcGetSupportedArchs(int *list)
-{
-    list_architectures(list);
-    return 0;
-}
+int nvrtcVersion(int *major, int *minor);
+int nvrtcGetNumSupportedArchs(int *count);
+int nvrtcGetSupportedArchs(int *list);
 
 static bool write_file(const program *p, const char *name, const char *text)
 {
@@ -73,14 +28,14 @@ static bool write_file(const program *p, const char *name, const char *text)
     ins_path_format(&path, "%s/%s", p->folder.text, name);
     ins_path parent = path;
     return ins_path_to_parent(&parent) && ins_folder_make(parent.text) &&
-           ins_folder_publish(path.text, text, strlen(text));
+           ins_file_store(path.text, text, strlen(text));
 }
 
 static char *read_file(const program *p, const char *name, size_t *bytes)
 {
     ins_path path;
     ins_path_format(&path, "%s/%s", p->folder.text, name);
-    return ins_folder_read(path.text, LARGEST_FILE, bytes);
+    return ins_file_load(path.text, LARGEST_FILE, bytes);
 }
 
 int nvrtcCreateProgram(program **out, const char *source, const char *name, int count,
@@ -116,14 +71,17 @@ int nvrtcDestroyProgram(program **p)
 
 static bool read_target(program *p, int count, const char *const *options)
 {
-    p->header = (emulated_image){.magic = EMULATED_MAGIC, .compiler_version = version()};
+    int major, minor, known[32], known_count;
+    nvrtcVersion(&major, &minor);
+    nvrtcGetNumSupportedArchs(&known_count);
+    nvrtcGetSupportedArchs(known);
+    p->header = (emulated_image){.magic = EMULATED_MAGIC, .compiler_version = 1000 * major + 10 * minor};
     for (int i = 0; i < count; i++)
         if (!strncmp(options[i], "-arch=", 6)) {
             p->header.is_ptx = strstr(options[i], "compute_") != NULL;
             p->header.architecture = (int)strtol(strchr(options[i], '_') + 1, NULL, 10);
         }
-    int known[32];
-    for (int i = list_architectures(known); i-- > 0;)
+    for (int i = 0; i < known_count; i++)
         if (known[i] == p->header.architecture)
             return true;
     return false;

@@ -1,6 +1,6 @@
 #include "os/parallel.h"
 
-#include "os/processors.h"
+#include "os/posix/processors.h"
 
 #include <math.h>
 #include <omp.h>
