@@ -3,13 +3,14 @@
 # make test    sets up, then runs the tests
 # make dist    builds a relocatable archive in dist/; `make dist-test` also tries it
 # make wheel   builds a self-contained Python wheel in dist/; `make wheel-test` also tries it
+# make dist-windows   cross-builds a zip for Windows in dist/; `make dist-windows-test` also tries it under Wine
 BUILD ?= build
 VENV ?= .venv
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PYTHON = $(VENV)/bin/python
 export INSONIFY_BUILD = $(abspath $(BUILD))
 
-.PHONY: all demo test dist dist-test wheel wheel-test clean
+.PHONY: all demo test dist dist-test dist-windows dist-windows-test wheel wheel-test clean
 
 all:
 	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
@@ -35,6 +36,16 @@ dist:
 dist-test: dist
 	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
 	INSONIFY_ARCHIVE=$$(ls -t dist/*.tar.gz | head -n 1) $(PYTHON) -m pytest tests/test_archive.py
+
+dist-windows:
+	tools/setup.sh tools/windows/packages.txt
+	JOBS=$(JOBS) tools/dist/zip.sh $(BUILD)-windows $(BUILD)/windows dist
+
+dist-windows-test: dist-windows
+	tools/setup.sh tools/packages.txt $(VENV) tests/requirements.txt
+	tools/setup.sh tools/windows/test-packages.txt
+	$(MAKE) all
+	JOBS=$(JOBS) tools/windows/test.sh $(PYTHON) $$(ls -t dist/*.zip | head -n 1) $(BUILD)-windows/test
 
 wheel:
 	tools/setup.sh tools/packages.txt $(VENV) tools/dist/requirements.txt

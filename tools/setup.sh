@@ -1,9 +1,9 @@
 #!/bin/sh
-# setup.sh PACKAGE_LIST VENV REQUIREMENTS
+# setup.sh PACKAGE_LIST [VENV REQUIREMENTS]
 # Installs the missing Debian packages, then the Python ones into a virtual environment.
 # With everything in place it uses no network and asks for no password.
 set -eu
-package_list=$1 venv=$2 requirements=$3
+package_list=$1 venv=${2:-} requirements=${3:-}
 wanted=$(sed 's/#.*//' "$package_list" | xargs)
 
 if command -v apt-get >/dev/null; then
@@ -22,6 +22,7 @@ else
     echo "This system has no apt-get; it needs its own equivalents of: $wanted"
 fi
 
+[ -n "$venv" ] || exit 0
 [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
 if ! "$venv/bin/python" -m pip install -q --no-index -r "$requirements" >/dev/null 2>&1; then
     echo "Installing $requirements into $venv"

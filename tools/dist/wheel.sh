@@ -4,7 +4,6 @@
 set -eu
 . "$(dirname "$0")/common.sh"
 python=$1 build=$2 output=$3
-project=$(cd "$here/../.." && pwd)
 
 compiler=${DIST_CC:-$("$here/compiler.sh")}
 libraries=$("$here/libraries.sh" "$compiler")

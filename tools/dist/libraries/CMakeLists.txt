@@ -49,6 +49,13 @@ library(xxhash debian main/x/xxhash/xxhash_0.8.3.orig.tar.gz
     OPTIONS -DXXHASH_BUILD_XXHSUM=OFF
     STEPS SOURCE_SUBDIR cmake_unofficial)
 
+# Where HDF5 looks for filters: a folder that only an administrator can write to.
+if(WIN32)
+    set(plugins %ProgramFiles%/HDF_Group/HDF5/lib/plugin)
+else()
+    set(plugins /usr/local/hdf5/lib/plugin)
+endif()
+
 # Its network drivers (ROS3, HDFS, mirror) are off unless asked for.
 library(hdf5 debian main/h/hdf5/hdf5_1.14.5+repack.orig.tar.gz
     71cdb04c151ef4e8a7f88907adfc4f3b75afd44e96fbd55775e1c9d7c4e7c112
@@ -56,7 +63,7 @@ library(hdf5 debian main/h/hdf5/hdf5_1.14.5+repack.orig.tar.gz
     OPTIONS -DHDF5_BUILD_TOOLS=OFF -DHDF5_BUILD_UTILS=OFF -DHDF5_BUILD_EXAMPLES=OFF -DHDF5_BUILD_HL_LIB=OFF
             -DHDF5_ENABLE_SZIP_SUPPORT=OFF -DHDF5_USE_ZLIB_STATIC=ON -DHDF5_ENABLE_EMBEDDED_LIBINFO=OFF
             -DHDF5_DISABLE_COMPILER_WARNINGS=ON -DHDF5_ENABLE_NONSTANDARD_FEATURE_FLOAT16=OFF
-            -DH5_DEFAULT_PLUGINDIR=/usr/local/hdf5/lib/plugin
+            -DH5_DEFAULT_PLUGINDIR=${plugins}
     STEPS DEPENDS zlib)
 
 library(pcre2 debian main/p/pcre2/pcre2_10.46.orig.tar.gz
