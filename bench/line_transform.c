@@ -33,7 +33,7 @@ typedef struct {
 static void execute_own(void *plan)
 {
     own_plan *own = plan;
-    ins_transform_run(&own->transform, NULL, own->in, own->out, own->work, &own->nothing);
+    ins_transform_run(&own->transform, (ins_scaling){0}, own->in, own->out, own->work, &own->nothing);
 }
 
 static void give_up(const char *why)
@@ -78,7 +78,7 @@ static void compare(const ins_kernels *kernels, int length, const library *libra
     const int lines = kernels->lanes;
     own_plan own = {.in = new_points(kernels, length), .out = new_points(kernels, length)};
     ins_error err;
-    if (ins_transform_init(&own.transform, kernels, (ins_transform_shape){length, false, 1, 1, NULL, 0},
+    if (ins_transform_init(&own.transform, kernels, (ins_transform_shape){.length = length, .stride = 1},
                            &err) != INS_OK)
         give_up(err.message);
     own.work = new_points(kernels, own.transform.work_points);

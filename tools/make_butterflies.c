@@ -32,8 +32,8 @@ typedef struct {
 static node nodes[MAX_NODES];
 static int node_count;
 
-/* A multiply-add overwrites an operand on a CPU, so e + c t and e - c t cost a copy as well. There a twiddle
- * spends its factor at once. */
+/* A multiply-add overwrites an operand on a CPU, so e + c t and e - c t cost a copy as well. There a twiddle,
+ * or a sum of sines, spends its factor at once. */
 static bool spends_twiddles;
 
 static bool is_unit(double factor)
@@ -121,6 +121,8 @@ static void transform_odd_prime(symbol *x, int n)
             cosines = add(cosines, scale(even[j], cos(2 * pi * j * k / n)));
             sines = add(sines, scale(odd[j], -sin(2 * pi * j * k / n)));
         }
+        if (spends_twiddles)
+            sines = (symbol){spend(sines.re), spend(sines.im)};
         sum_and_difference(cosines, times_i(sines), &x[k], &x[n - k]);
     }
 }
@@ -186,13 +188,16 @@ static const form arrays = {
 
 static const form streams = {
     "/* Forward, with each input read when it is first needed and each output written when it is ready.\n"
-    " * LOAD(re, j, im) declares two values of the includer's ins_real, and STORE(j, re, im) takes two.\n"
-    " * Every load comes before every store. */\n",
-    "#define INS_DFT%d(LOAD, STORE) /* radix %d */ \\\n",
+    " * LOAD(re, j, im, turn) declares two values of the includer's ins_real, and STORE(j, re, im, turn) "
+    "takes\n"
+    " * two. `turn` counts both from 0. All loads come before TURN, and all stores after it. */\n",
+    "#define INS_DFT%d(LOAD, TURN, STORE) /* radix %d */ \\\n",
     "\n",
     " \\\n",
-    "    LOAD(t%d, %d, t%d); /* %d */",
-    "    STORE(%d, %st%d, /* %d */ %st%d);"};
+    "    LOAD(t%d, %d, t%d, /* %d */ %d);",
+    "    STORE(%d, %st%d, /* %d */ %st%d, %d);"};
+
+static int accesses; /* loads and stores of this butterfly so far */
 
 static void write_load(FILE *file, const form *style, int operand, int radix, bool *loaded)
 {
@@ -200,7 +205,7 @@ static void write_load(FILE *file, const form *style, int operand, int radix, bo
     if (j >= radix || loaded[j])
         return;
     loaded[j] = true;
-    fprintf(file, style->load, 2 * j, j, 2 * j + 1, j);
+    fprintf(file, style->load, 2 * j, j, 2 * j + 1, j, accesses++);
     fputs(style->line_end, file);
 }
 
@@ -225,10 +230,12 @@ static void write_node(FILE *file, const form *style, int number)
 }
 
 /* Input 0 is never twiddled, so an output's factor is always 1. */
-static bool write_store(FILE *file, const form *style, int bin, symbol x)
+static bool write_store(FILE *file, const form *style, int radix, int bin, symbol x)
 {
+    if (style == &streams && accesses == radix)
+        fprintf(file, "    TURN%s", style->line_end);
     fprintf(file, style->store, bin, x.re.factor < 0 ? "-" : "", x.re.node, bin, x.im.factor < 0 ? "-" : "",
-            x.im.node);
+            x.im.node, accesses++);
     fputs(style->line_end, file);
     return is_unit(x.re.factor) && is_unit(x.im.factor);
 }
@@ -239,6 +246,7 @@ static bool write_butterfly(FILE *file, const form *style, int radix)
     for (int j = 0; j < radix; j++)
         x[j] = (symbol){{1, 2 * j}, {1, 2 * j + 1}};
     node_count = 2 * radix;
+    accesses = 0;
     transform(x, radix);
 
     bool loaded[MAX_RADIX] = {false}, sound = true;
@@ -252,7 +260,7 @@ static bool write_butterfly(FILE *file, const form *style, int radix)
         }
         for (int bin = 0; bin < radix; bin++)
             if (number == (x[bin].re.node > x[bin].im.node ? x[bin].re.node : x[bin].im.node))
-                sound &= write_store(file, style, bin, x[bin]);
+                sound &= write_store(file, style, radix, bin, x[bin]);
     }
     fputs(style->closing, file);
     return sound;

@@ -1,5 +1,6 @@
 target_sources(insonify_core PRIVATE
-    backend.c band.c columns.c expect.c filter.c grid.c kernels.c memory.c planes.c sparse.c team.c transform.c)
+    backend.c band.c columns.c expect.c filter.c grid.c kernels.c lines.c memory.c planes.c sparse.c team.c
+    transform.c)
 
 # The inner loops are compiled once for each instruction set, and kernels.c picks one at run time.
 function(insonify_simd set name lanes)
@@ -13,11 +14,6 @@ function(insonify_simd set name lanes)
     endif()
     target_sources(insonify_core PRIVATE $<TARGET_OBJECTS:simd_${set}>)
 endfunction()
-
-# The generator has ordered the butterflies to spare registers. GCC's -O2 spills more, and takes twice as long.
-if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
-    set_source_files_properties(simd/butterflies.c PROPERTIES COMPILE_OPTIONS "-O1;-fexpensive-optimizations")
-endif()
 
 # UBSan's checks on each of their thousands of loads take long to compile. AddressSanitizer still sees them all.
 if(INSONIFY_SANITIZE)

@@ -25,9 +25,9 @@ static scratch_sizes size_scratch(const ins_device *device)
     const int64_t filter_points =
         ins_max(device->last.forward.work_points, device->mirrored.forward.work_points);
     const int64_t distinct_gains = grid->flat ? grid->ny : grid->depth / 2 + 1;
-    return (scratch_sizes){.line = (ins_max(grid->nx + 1, filter_points) | 1) * grid->band_rows,
-                           .work = ins_max(device->x.forward.work_points, device->y.forward.work_points) *
+    return (scratch_sizes){.line = (ins_max(device->x.forward.work_points + 2, filter_points) | 1) *
                                    grid->band_rows,
+                           .work = device->y.forward.work_points * grid->band_rows,
                            .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
                            .sheets = 3 * grid->sheet_floats};
 }
@@ -69,32 +69,6 @@ static ins_status allocate_scratch(ins_device *device, ins_error *err)
 
 /* ---- The device ---- */
 
-static ins_status plan_pair(const ins_device *device, ins_transform_pair *pair, int length, ins_error *err)
-{
-    ins_transform_shape shape = {.length = length, .in_stride = 1, .out_stride = 1};
-    INS_TRY(ins_transform_init(&pair->forward, device->kernels, shape, err));
-    shape.inverse = true;
-    return ins_transform_init(&pair->inverse, device->kernels, shape, err);
-}
-
-/* A filter's bins stay where the forward transform leaves them. `stride`, in points, is that of its rows. */
-static ins_status plan_filter(const ins_device *device, ins_transform_pair *pair, int length, int64_t stride,
-                              ins_error *err)
-{
-    const ins_transform_shape forward = {
-        .length = length, .in_stride = stride, .extra_lines = device->grid.bundle - 1};
-    INS_TRY(ins_transform_init(&pair->forward, device->kernels, forward, err));
-    const ins_transform_shape inverse = {length, true, .out_stride = stride, .places = pair->forward.places,
-                                         .extra_lines = forward.extra_lines};
-    return ins_transform_init(&pair->inverse, device->kernels, inverse, err);
-}
-
-static void free_pair(ins_transform_pair *pair)
-{
-    ins_transform_free(&pair->forward);
-    ins_transform_free(&pair->inverse);
-}
-
 static void close_cpu(ins_device *device)
 {
     if (!device)
@@ -105,10 +79,7 @@ static void close_cpu(ins_device *device)
         ins_cpu_release(device->slots[slot].copy);
     for (int i = 0; i < device->table_count; i++)
         ins_cpu_release(device->tables[i].gains);
-    free_pair(&device->x);
-    free_pair(&device->y);
-    free_pair(&device->last);
-    free_pair(&device->mirrored);
+    ins_free_lines(device);
     free(device);
 }
 
@@ -124,11 +95,7 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     void *workers;
     INS_TRY(ins_cpu_allocate((size_t)device->team.size * sizeof(ins_worker), 0, &workers, err));
     device->team.workers = workers;
-    INS_TRY(plan_pair(device, &device->x, grid->nx, err));
-    if (grid->flat)
-        return plan_filter(device, &device->last, grid->ny, 1, err);
-    INS_TRY(plan_pair(device, &device->y, grid->ny, err));
-    return plan_filter(device, &device->last, grid->depth, grid->piece_plane_floats / grid->band_rows, err);
+    return ins_plan_lines(device, err);
 }
 
 static ins_status open_cpu(const ins_device_request *request, ins_device **out, ins_device_traits *traits,
@@ -214,17 +181,6 @@ typedef struct {
     ins_filter_job filter;
 } stage_job;
 
-static ins_status plan_mirrors(ins_device *device, int length, ins_error *err)
-{
-    if (device->mirrored.forward.pass_count)
-        return INS_OK;
-    release_scratch(device);
-    const ins_status status = plan_filter(device, &device->mirrored, length, 1, err);
-    if (status != INS_OK)
-        free_pair(&device->mirrored);
-    return status;
-}
-
 static ins_status prepare_jobs(ins_device *device, const ins_stage *stages, int count, stage_job *jobs,
                                ins_error *err)
 {
@@ -233,8 +189,10 @@ static ins_status prepare_jobs(ins_device *device, const ins_stage *stages, int 
             INS_TRY(ins_plane_job_init(&jobs[i].planes, device, &stages[i].as.planes, err));
         if (stages[i].kind != INS_STAGE_FILTER)
             continue;
-        if (stages[i].as.filter.unmirror)
-            INS_TRY(plan_mirrors(device, stages[i].as.filter.length, err));
+        if (stages[i].as.filter.unmirror && !device->has_mirrors) {
+            release_scratch(device);
+            INS_TRY(ins_plan_mirrors(device, err));
+        }
         INS_TRY(ins_filter_job_init(&jobs[i].filter, device, &stages[i].as.filter, err));
     }
     return device->has_scratch ? INS_OK : allocate_scratch(device, err);

@@ -6,26 +6,25 @@
 /* In the scratch sheet; in 2D, which has no pass along y here, in the spectrum itself. */
 static ins_band_spectra band_spectra(const ins_sheet_task *task, int line, const void *spectrum, int band)
 {
-    const ins_cpu_grid *grid = &task->job->device->grid;
-    float *first = grid->flat ? (float *)spectrum : ins_scratch_column(task, line, 0);
-    return (ins_band_spectra){first + band * grid->band_rows * grid->band_rows, grid->sheet_column_floats,
-                              grid->nx, grid->packed};
-}
-
-/* Rows that travel as one line leak into each other by rounding, and those past the grid would keep
- * noise that a checkpoint does not. */
-static void clear_spare_rows(const ins_cpu_grid *grid, int rows, float *line)
-{
-    for (int row = rows; row < grid->band_rows; row++)
-        for (int x = 0; x < grid->nx; x++)
-            line[x * grid->band_rows + row] = 0;
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    ins_band_spectra spectra = {.column_floats = grid->sheet_column_floats, .bins = &device->bins};
+    for (int half = 0; half < 2; half++) {
+        const int row = band * grid->band_rows + half * grid->lanes;
+        spectra.halves[half] = grid->flat ? (float *)spectrum + device->y_places[row]
+                                          : ins_scratch_column(task, line, 0) + row * grid->band_rows;
+    }
+    return spectra;
 }
 
 static void clear_spare_spectra(const ins_cpu_grid *grid, int rows, const ins_band_spectra *spectra)
 {
-    for (int column = 0; column < grid->columns; column++)
-        memset(spectra->first + column * spectra->column_floats + rows * grid->band_rows, 0,
-               (size_t)(grid->band_rows - rows) * grid->band_rows * sizeof(float));
+    for (int half = rows / grid->lanes; half < 2; half++) {
+        const int used = (int)ins_max(0, rows - half * grid->lanes);
+        for (int column = 0; column < grid->columns; column++)
+            memset(spectra->halves[half] + column * spectra->column_floats + used * grid->band_rows, 0,
+                   (size_t)(grid->lanes - used) * grid->band_rows * sizeof(float));
+    }
 }
 
 static bool merge_divergence(const ins_sheet_task *task, int band, ins_index number)
@@ -69,19 +68,22 @@ static void invert_line(const ins_sheet_task *task, int band, int line, ins_work
     const ins_band_spectra spectra = band_spectra(task, line, task->job->stage->input[input].spectrum, band);
     float *values = worker->lines[line];
     device->kernels->gather(&spectra, values);
-    ins_transform_run(&device->x.inverse, task->job->x_weights[input], values, values, worker->work,
-                      &worker->ahead);
-    clear_spare_rows(&device->grid, rows_of(task, band), values);
+    ins_transform_run(&device->x.inverse, (ins_scaling){.factors = task->job->x_weights[input]}, values,
+                      values, values, &worker->ahead);
+    /* Rows that travel as one line leak into each other by rounding, and those past the grid would keep
+     * noise that a checkpoint does not. */
+    if (rows_of(task, band) < device->grid.band_rows)
+        device->kernels->clear_rows(values, device->x.inverse.line_points, rows_of(task, band));
 }
 
-static void forward_line(const ins_sheet_task *task, int band, int line, const float *values,
-                         ins_worker *worker)
+static void forward_line(const ins_sheet_task *task, int band, int line, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const void *output = task->job->stage->output[task->set->first_output + line];
     const ins_band_spectra spectra = band_spectra(task, line, output, band);
-    ins_transform_run(&device->x.forward, NULL, values, worker->lines[line], worker->work, &worker->ahead);
-    device->kernels->scatter(&spectra, worker->lines[line]);
+    float *values = worker->lines[line];
+    ins_transform_run(&device->x.forward, (ins_scaling){0}, values, values, values, &worker->ahead);
+    device->kernels->scatter(&spectra, values);
     if (device->grid.flat && rows_of(task, band) < device->grid.band_rows)
         clear_spare_spectra(&device->grid, rows_of(task, band), &spectra);
 }
@@ -100,12 +102,8 @@ void ins_advance_band(const ins_sheet_task *task, int band, ins_worker *worker)
         invert_line(task, band, line, worker);
     float *const *lines = worker->lines;
     update_lines(task,
-                 &(ins_band_update){stage, number, task->step, 0, {lines[0], lines[1], lines[2]}, merged});
-    for (int line = 0; line < outputs; line++) {
-        const float *values = lines[line];
-        if (stage->kind == INS_ROW_VELOCITY)
-            values = stage->physics.field[task->set->first_output + line].values +
-                     number * device->grid.nx * device->grid.band_rows;
-        forward_line(task, band, line, values, worker);
-    }
+                 &(ins_band_update){
+                     stage, number, task->step, 0, {lines[0], lines[1], lines[2]}, device->x_places, merged});
+    for (int line = 0; line < outputs; line++)
+        forward_line(task, band, line, worker);
 }

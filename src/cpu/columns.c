@@ -58,8 +58,8 @@ void ins_invert_column(const ins_sheet_task *task, int line, int column, ins_wor
             memcpy(to, from, (size_t)grid->ny * grid->band_rows * sizeof(float));
             add_nyquist(grid, from, 1, to);
         }
-        ins_transform_run(&device->y.inverse, task->job->y_weights[input], packed ? to : from, to,
-                          worker->work, &worker->ahead);
+        ins_transform_run(&device->y.inverse, (ins_scaling){.factors = task->job->y_weights[input]},
+                          packed ? to : from, to, worker->work, &worker->ahead);
         from += grid->plane_floats;
         to += grid->ny * grid->band_rows;
     }
@@ -76,7 +76,7 @@ void ins_forward_column(const ins_sheet_task *task, int line, int column, ins_wo
     float *to = task->job->stage->output[task->set->first_output + line];
     to += ins_sheet_offset(grid, task->sheet, column);
     for (int plane = 0; plane < ins_planes_of(grid, task->sheet); plane++) {
-        ins_transform_run(&device->y.forward, NULL, from, to, worker->work, &worker->ahead);
+        ins_transform_run(&device->y.forward, (ins_scaling){0}, from, to, worker->work, &worker->ahead);
         if (grid->packed && column == 0)
             extract_nyquist(grid, to);
         from += grid->ny * grid->band_rows;

@@ -24,14 +24,22 @@ struct ins_device {
     ins_team team;
     ins_transform_pair x, y;           /* of plane stages; y only in 3D */
     ins_transform_pair last, mirrored; /* of filters; the second is planned when first needed */
+    ins_transform staggered;           /* as mirrored.forward, for an input that is staggered */
+    ins_bin_map bins;
+    int *x_places, *y_places; /* in floats: in a band's line, and in 2D in a column */
     int table_count;
     ins_gain_table tables[2];
-    bool has_scratch;
+    bool has_mirrors, has_scratch;
     struct {
         void *copy;
         size_t room;
     } slots[2];
 };
+
+/* Both leave what they have made, even after a failure, to ins_free_lines. */
+ins_status ins_plan_lines(ins_device *device, ins_error *err);
+ins_status ins_plan_mirrors(ins_device *device, ins_error *err);
+void ins_free_lines(ins_device *device);
 
 /* ---- A plane stage ---- */
 
@@ -67,11 +75,14 @@ typedef struct {
     const ins_filter_stage *stage;
     const ins_transform_pair *transforms;
     ins_strip_window window;
-    int distinct; /* bins of the line that differ in theta^2: the first ones */
-    /* By place in the transformed line: */
-    int *which;                     /* of those bins */
-    ins_complex *multipliers[3][2]; /* of each filter, for each path from an input to an output; or NULL */
-    const float *tables[3];         /* of each filter's gains, or NULL */
+    int distinct;  /* bins of the line that differ in theta^2 */
+    float *theta2; /* of those, in the order in which the inverse transform meets them */
+    int *which;    /* as in ins_scaling */
+    /* Of each filter, any of which may be NULL: */
+    ins_complex *mirrors[3][2];     /* weights of the forward transform of each input */
+    ins_complex *mixes[3][2];       /* of two inputs, by place in the transformed line */
+    ins_complex *multipliers[3][2]; /* weights of the inverse transform of each output */
+    const float *tables[3];         /* of its gains */
 } ins_filter_job;
 
 ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const ins_filter_stage *stage,

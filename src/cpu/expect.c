@@ -56,6 +56,23 @@ static void expect_band(const ins_sheet_task *task, ins_index band, ins_lookahea
     expect_field(physics, data->split[1], 0, rows, ahead);
 }
 
+/* Spectra no larger stay in a cache that is near enough for the processor's own prefetching. */
+enum { NEAR_BYTES = 2 << 20 };
+
+/* The inputs of a band in 2D, where no pass along y has brought them. */
+static void expect_rows(const ins_sheet_task *task, int band, ins_lookahead *ahead)
+{
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    for (int line = 0; line < task->set->inputs; line++) {
+        const float *first = (const float *)task->job->stage->input[task->set->first_input + line].spectrum +
+                             device->y_places[band * grid->band_rows];
+        for (int column = 0; column < grid->columns; column++)
+            ins_expect(ahead, first + column * grid->column_floats,
+                       (size_t)grid->band_rows * grid->band_rows * sizeof(float));
+    }
+}
+
 void ins_expect_next_band(const ins_sheet_task *task, int band, ins_lookahead *ahead)
 {
     const ins_cpu_grid *grid = &task->job->device->grid;
@@ -65,8 +82,11 @@ void ins_expect_next_band(const ins_sheet_task *task, int band, ins_lookahead *a
     const ins_index number = grid->flat
                                  ? band + next.sheet
                                  : (ins_index)next.sheet * grid->sheet_bands + (same_set ? band + 1 : 0);
-    if (number < (ins_index)grid->sheets * grid->sheet_bands)
-        expect_band(&next, number, ahead);
+    if (number >= (ins_index)grid->sheets * grid->sheet_bands)
+        return;
+    if (grid->flat && ins_spectrum_bytes(grid) > NEAR_BYTES)
+        expect_rows(&next, (int)number, ahead);
+    expect_band(&next, number, ahead);
 }
 
 /* ---- During Y- and Y+ ---- */

@@ -55,7 +55,7 @@ static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int
             across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
         else
             across[lane] = x[grid->nx / 2] + y[ins_min(first_ky + lane, grid->ny - 1)];
-    job->device->kernels->gains(gain, across, job->stage->theta2[2], job->distinct, gains);
+    job->device->kernels->gains(gain, across, job->theta2, job->distinct, gains);
 }
 
 static bool same_gain(const ins_gain *a, const ins_gain *b)
@@ -115,60 +115,54 @@ static const float *table_of(const ins_filter_job *job, ins_device *device, ins_
 
 /* ---- One strip, or a bundle of them ---- */
 
-/* Mirrors are 2D, where a strip's rows are neighbours. */
-static void extend_strip(const ins_filter_job *job, const ins_filter_input *input, const float *strip,
-                         float *line)
+static const ins_transform *forward_of(const ins_filter_job *job, const ins_filter_input *input)
 {
-    const ins_kernels *kernels = job->device->kernels;
-    const int rows = job->stage->length / 2, floats = job->device->grid.band_rows, edge = !input->staggered;
-    const float *last_row = strip + (rows - 1) * floats;
-    kernels->multiply(strip, 1, input->mirror, rows, line);
-    kernels->multiply(last_row, 1, input->mirror + rows, edge, line + rows * floats);
-    kernels->multiply(last_row, -1, input->mirror + rows + edge, rows - edge, line + (rows + edge) * floats);
+    return job->stage->unmirror && input->staggered ? &job->device->staggered : &job->transforms->forward;
 }
 
-static void forward_strip(const ins_filter_job *job, const ins_filter_input *input, int64_t offset,
-                          float *line, ins_worker *worker)
+static void forward_strip(const ins_filter_job *job, int f, int i, int64_t offset, float *line,
+                          ins_worker *worker)
 {
-    const float *strip = (const float *)input->spectrum + offset;
-    if (job->stage->unmirror) {
-        extend_strip(job, input, strip, worker->lines[2]);
-        strip = worker->lines[2];
-    }
-    ins_transform_run(&job->transforms->forward, NULL, strip, line, line, &worker->ahead);
+    const ins_filter_input *input = &job->stage->filter[f].input[i];
+    ins_transform_run(forward_of(job, input), (ins_scaling){.factors = job->mirrors[f][i]},
+                      (const float *)input->spectrum + offset, line, line, &worker->ahead);
 }
 
-static void invert_strip(const ins_filter_job *job, float *line, float *strip, ins_worker *worker)
+static void invert_strip(const ins_filter_job *job, ins_scaling scaling, const float *line, float *work,
+                         float *strip, ins_worker *worker)
 {
+    const ins_device *device = job->device;
     const ins_complex *unmirror = job->stage->unmirror;
-    ins_transform_run(&job->transforms->inverse, NULL, line, unmirror ? worker->lines[2] : strip, line,
+    ins_transform_run(&job->transforms->inverse, scaling, line, unmirror ? worker->lines[2] : strip, work,
                       &worker->ahead);
     if (unmirror)
-        job->device->kernels->multiply(worker->lines[2], 1, unmirror, job->stage->length / 2, strip);
+        device->kernels->multiply(worker->lines[2], unmirror, device->grid.ny, device->y_places, strip);
 }
 
-static void filter_strip(const ins_filter_job *job, int number, int64_t offset, const float *gains,
+/* Then the cache holds one copy of a column, and no store has to wait for a line of it. */
+static bool works_in_place(const ins_filter_job *job, const ins_filter *filter)
+{
+    return job->device->grid.flat && !job->stage->unmirror && !job->transforms->forward.padded &&
+           filter->input_count == 1 && filter->input[0].spectrum == filter->output[0].spectrum;
+}
+
+static void filter_strip(const ins_filter_job *job, int f, int64_t offset, const float *gains,
                          ins_worker *worker)
 {
-    const ins_filter *filter = &job->stage->filter[number];
-    const ins_kernels *kernels = job->device->kernels;
-    const int places = job->transforms->forward.work_points;
-    float *line = worker->lines[0], *other = worker->lines[1];
-    const ins_weighing first = {places, gains, job->which, job->multipliers[number][0], false};
-    const ins_weighing second = {places, gains, job->which, job->multipliers[number][1],
-                                 filter->input_count == 2};
-
-    forward_strip(job, &filter->input[0], offset, line, worker);
-    if (filter->output_count == 2) {
-        kernels->weigh(&second, line, other);
-        invert_strip(job, other, (float *)filter->output[1].spectrum + offset, worker);
-    }
-    kernels->weigh(&first, line, line);
+    const ins_filter *filter = &job->stage->filter[f];
+    const bool in_place = works_in_place(job, filter);
+    float *line = in_place ? (float *)filter->output[0].spectrum + offset : worker->lines[0];
+    forward_strip(job, f, 0, offset, line, worker);
     if (filter->input_count == 2) {
-        forward_strip(job, &filter->input[1], offset, other, worker);
-        kernels->weigh(&second, other, line);
+        forward_strip(job, f, 1, offset, worker->lines[1], worker);
+        job->device->kernels->mix(line, job->mixes[f][0], worker->lines[1], job->mixes[f][1],
+                                  job->transforms->forward.work_points);
     }
-    invert_strip(job, line, (float *)filter->output[0].spectrum + offset, worker);
+    for (int i = filter->output_count - 1; i >= 0; i--) {
+        float *strip = (float *)filter->output[i].spectrum + offset;
+        invert_strip(job, (ins_scaling){job->multipliers[f][i], gains, job->which}, line,
+                     in_place ? strip : worker->lines[i], strip, worker);
+    }
 }
 
 /* ---- A group ---- */
@@ -244,32 +238,60 @@ void ins_filter_job_run(const ins_filter_job *job)
 
 /* ---- Set-up ---- */
 
-static int place_of(const ins_filter_job *job, int strip, int bin)
-{
-    return strip * job->transforms->forward.line_points + job->transforms->forward.places[bin];
-}
-
 /* Gains are even in k, so half of them serve: bin k pairs with length - k, or with mirrors length - 1 - k. */
-static void pair_bins(ins_filter_job *job)
+static bool pair_bins(ins_filter_job *job)
 {
-    const int length = job->stage->length, sum = length - (job->stage->unmirror != NULL);
+    const ins_transform *inverse = &job->transforms->inverse;
+    const ins_cpu_grid *grid = &job->device->grid;
+    const int sum = job->stage->length - (job->stage->unmirror != NULL),
+              inputs = inverse->inputs / grid->bundle;
     job->distinct = sum / 2 + 1;
-    for (int strip = 0; strip < job->device->grid.bundle; strip++)
-        for (int k = 0; k < length; k++)
-            job->which[place_of(job, strip, k)] = strip * job->distinct + (int)ins_min(k, sum - k);
+    job->which = calloc((size_t)inverse->inputs, sizeof *job->which);
+    job->theta2 = calloc((size_t)job->distinct, sizeof *job->theta2);
+    int *turns = calloc((size_t)job->distinct, sizeof *turns); /* from 1 */
+    const bool room = job->which && job->theta2 && turns;
+    for (int i = 0, met = 0; room && i < inverse->inputs; i++) {
+        const int k = (int)ins_min(inverse->sources[i], sum - inverse->sources[i]);
+        if (!turns[k]) {
+            job->theta2[met] = job->stage->theta2[2][k];
+            turns[k] = ++met;
+        }
+        job->which[i] = (i / inputs * job->distinct + turns[k] - 1) * grid->lanes;
+    }
+    free(turns);
+    return room;
 }
 
-/* Leaves *product NULL if both are. */
-static bool combine(const ins_filter_job *job, const ins_complex *a, const ins_complex *b,
-                    ins_complex **product)
+static ins_complex *mixing_factors(const ins_filter_job *job, const ins_complex *multiplier)
 {
-    if (!a && !b)
-        return true;
-    *product = calloc((size_t)job->transforms->forward.work_points, sizeof **product);
-    for (int strip = 0; *product && strip < job->device->grid.bundle; strip++)
+    const ins_transform *forward = &job->transforms->forward;
+    const ins_cpu_grid *grid = &job->device->grid;
+    ins_complex *factors = calloc((size_t)forward->work_points, sizeof *factors);
+    for (int strip = 0; factors && strip < grid->bundle; strip++)
         for (int k = 0; k < job->stage->length; k++)
-            (*product)[place_of(job, strip, k)] = a && b ? ins_product(a[k], b[k]) : a ? a[k] : b[k];
-    return *product != NULL;
+            factors[strip * forward->line_points + forward->places[k] / grid->band_rows] =
+                multiplier ? multiplier[k] : (ins_complex){1, 0};
+    return factors;
+}
+
+static bool weigh_filter(ins_filter_job *job, int f)
+{
+    const ins_filter *filter = &job->stage->filter[f];
+    const bool mixes = filter->input_count == 2;
+    bool room = true;
+    for (int i = 0; room && i < filter->input_count; i++) {
+        const ins_filter_input *input = &filter->input[i];
+        job->mixes[f][i] = mixes ? mixing_factors(job, input->multiplier) : NULL;
+        room = (job->mixes[f][i] || !mixes) &&
+               ins_weigh_transform(forward_of(job, input), input->mirror, &job->mirrors[f][i]);
+    }
+    for (int i = 0; room && i < filter->output_count; i++) {
+        const ins_transform *inverse = &job->transforms->inverse;
+        room = ins_weigh_transform(inverse, mixes ? NULL : filter->input[0].multiplier,
+                                   &job->multipliers[f][i]) &&
+               ins_weigh_transform(inverse, filter->output[i].multiplier, &job->multipliers[f][i]);
+    }
+    return room;
 }
 
 ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const ins_filter_stage *stage,
@@ -279,17 +301,10 @@ ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const in
     job->stage = stage;
     job->window = window_of(device, stage->piece);
     job->transforms = stage->unmirror ? &device->mirrored : &device->last;
-    job->which = calloc((size_t)job->transforms->forward.work_points, sizeof *job->which);
-    bool room = job->which;
-    if (room)
-        pair_bins(job);
+    bool room = pair_bins(job);
     for (int f = 0; room && f < stage->filter_count; f++) {
-        const ins_filter *filter = &stage->filter[f];
-        job->tables[f] = table_of(job, device, filter->gain);
-        for (int path = 0; room && path < filter->input_count * filter->output_count; path++)
-            room =
-                combine(job, filter->input[path % filter->input_count].multiplier,
-                        filter->output[path % filter->output_count].multiplier, &job->multipliers[f][path]);
+        job->tables[f] = table_of(job, device, stage->filter[f].gain);
+        room = weigh_filter(job, f);
     }
     return room ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory for the tables of a stage");
 }
@@ -297,8 +312,11 @@ ins_status ins_filter_job_init(ins_filter_job *job, ins_device *device, const in
 void ins_filter_job_free(ins_filter_job *job)
 {
     free(job->which);
-    for (int f = 0; f < INS_COUNT(job->multipliers); f++) {
-        free(job->multipliers[f][0]);
-        free(job->multipliers[f][1]);
-    }
+    free(job->theta2);
+    for (int f = 0; f < INS_COUNT(job->multipliers); f++)
+        for (int i = 0; i < 2; i++) {
+            free(job->mirrors[f][i]);
+            free(job->mixes[f][i]);
+            free(job->multipliers[f][i]);
+        }
 }

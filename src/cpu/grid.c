@@ -1,6 +1,7 @@
 #include "cpu/grid.h"
 
 #include "base/numbers.h"
+#include "cpu/transform.h"
 
 /* The most points of a sheet with several planes: three such sheets fit a cache of 512 KiB. */
 enum { MOST_SHEET_POINTS = 40000 };
@@ -78,7 +79,8 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
     grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);
-    grid.sheet_column_floats = odd_stride(&grid, (int64_t)grid.sheet_bands * grid.band_rows);
+    const int gaps = grid.flat && grid.ny >= INS_LEAST_GAPPED ? INS_MOST_GAPS : 0;
+    grid.sheet_column_floats = odd_stride(&grid, (int64_t)grid.sheet_bands * grid.band_rows + gaps);
     grid.sheet_floats = grid.flat ? 0 : grid.columns * grid.sheet_column_floats;
 
     grid.plane_floats = odd_stride(&grid, grid.strips);

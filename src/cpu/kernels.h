@@ -6,6 +6,7 @@
 #define INS_CPU_KERNELS_H
 
 #include "cpu/lookahead.h"
+#include "fft/line.h"
 #include "insonify.h"
 #include "physics/stages.h"
 
@@ -14,73 +15,94 @@
 
 enum {
     INS_MAX_LANES = 16,
-    INS_LARGEST_UNROLLED = 16,
-    INS_EXTRA_RADIX = 32, /* also unrolled; the other large radices are primes, done by loops */
-    INS_LARGEST_LOOPED = 97,
     INS_LOOPED_BINS = 3 /* pairs of bins that those loops sum at a time */
 };
 
 typedef struct ins_pass ins_pass;
 
-/* Runs a pass. `factors` is NULL, or multiplies the inputs in the order of `from`. */
-typedef void ins_butterflies(const ins_pass *pass, const ins_complex *factors, const float *in, float *out,
+/* What multiplies the inputs of a pass, [butterfly][radix]. Either pointer to values may be NULL. */
+typedef struct {
+    const ins_complex *factors;
+    const float *gains; /* vectors; only for a pass that is strided or of a looped prime */
+    const int *which;   /* floats before each input's gain */
+} ins_scaling;
+
+typedef void ins_butterflies(const ins_pass *pass, const ins_scaling *scaling, const float *in, float *out,
                              ins_lookahead *ahead);
 
-/* `count` butterflies. Tables place their points, so one loop serves any stride, order or padding. */
+/* `count` butterflies. Tables place their points, so one loop serves any order or padding. If the points of
+ * each butterfly are evenly spaced, the pass is `strided`, which is faster: the tables hold only point 0,
+ * input j is j from_step further, and output j > 0 is to_skip + j to_step further. */
 struct ins_pass {
-    ins_butterflies *run;
+    ins_butterflies *const *loops; /* for each form */
     int radix, count;
     uint32_t *from, *to; /* [butterfly][radix], in pairs of floats */
+    bool strided;
+    ptrdiff_t from_step, to_step, to_skip; /* in bytes */
     ins_complex *factors;
     ins_complex *roots; /* of a looped prime: [block of bins][j][bin of the block] */
 };
 
+static inline bool ins_is_looped(int radix)
+{
+    return radix > 16 && radix != 20 && radix != 25 && radix != 32;
+}
+
+enum { INS_FORMS = 6 };
+
+static inline int ins_form_of(const ins_pass *pass, const ins_scaling *scaling)
+{
+    return (scaling->gains ? 4 : pass->strided ? 2 : 0) + (scaling->factors != NULL);
+}
+
+/* Where a band's line holds the bins of x, in floats. Two spare points follow the transform's own. */
+typedef struct {
+    int columns;
+    int *places; /* [column][bin k, then bin -k][lane] */
+    int echo;    /* the first spare point, which stands for bin -0 */
+    int nowhere; /* the second, for the lanes past the last bin */
+    int nyquist; /* if bin 0 of a spectrum also carries i times this bin; otherwise -1 */
+} ins_bin_map;
+
 /* The half spectra along x of a band's rows: a column of points for each `lanes` bins, a point for each row.
  */
 typedef struct {
-    float *first;
+    float *halves[2]; /* the first column's rows from 0 and from `lanes` */
     int64_t column_floats;
-    int nx;
-    bool packed; /* bin 0 also carries i times bin nx / 2 */
+    const ins_bin_map *bins;
 } ins_band_spectra;
 
-/* The physics of one band, in place on its lines. A velocity stage does `axis` alone, from lines[0], and
- * leaves its output in the field only. */
+/* The physics of one band, in place on its lines. A velocity stage does `axis` alone, in lines[0]. */
 typedef struct {
     const ins_plane_stage *stage;
     ins_index band, step;
     int axis;
     float *lines[3];
-    bool merged; /* lines[1] holds the sum of the y and z terms of the divergence */
+    const int *places; /* of each x in them, in floats */
+    bool merged;       /* lines[1] holds the sum of the y and z terms of the divergence */
 } ins_band_update;
-
-/* out[k] <- gains[which[k]] * multiplier[k] * in[k], plus what `out` held if `adds`. */
-typedef struct {
-    int count;
-    const float *gains; /* vectors */
-    const int *which;
-    const ins_complex *multiplier; /* may be NULL */
-    bool adds;
-} ins_weighing;
 
 typedef struct {
     const char *name;
-    int lanes;
-    ins_butterflies *(*butterflies)(int radix);
+    int lanes, largest_radix; /* of those that are unrolled; larger primes are done by loops */
+    ins_butterflies *const *(*butterflies)(int radix);
 
-    /* Two real rows with spectra A and B travel as one line, A + i B. It has room for nx + 1 points. */
+    /* Two real rows with spectra A and B travel as one line, A + i B. */
     void (*gather)(const ins_band_spectra *spectra, float *line);
     void (*scatter)(const ins_band_spectra *spectra, float *line);
     void (*add)(float *sum, const float *term, int points);
+    void (*clear_rows)(float *line, int points, int first_row);
 
     bool (*may_merge)(const ins_plane_stage *stage, ins_index band);
     void (*update)(const ins_band_update *update);
 
     /* Vector i of `gains` <- the gain at theta^2 = across[lane] + along[i]. */
     void (*gains)(ins_gain gain, const float *across, const float *along, int count, float *gains);
-    void (*weigh)(const ins_weighing *weighing, const float *in, float *out);
-    /* out[i] <- factors[i] * in[i * step], in points */
-    void (*multiply)(const float *in, int step, const ins_complex *factors, int count, float *out);
+    /* a[i] <- a_factors[i] a[i] + b_factors[i] b[i] */
+    void (*mix)(float *a, const ins_complex *a_factors, const float *b, const ins_complex *b_factors,
+                int count);
+    /* The point places[i] floats into `out` <- factors[i] in[i] */
+    void (*multiply)(const float *in, const ins_complex *factors, int count, const int *places, float *out);
     unsigned (*peak)(const float *values, int64_t count);
 } ins_kernels;
 

@@ -135,11 +135,9 @@ ins_status ins_plane_job_init(ins_plane_job *job, const ins_device *device, cons
         job->sets[0] = (ins_line_set){0, stage->input_count, 0, stage->output_count};
     }
     for (int i = 0; i < stage->input_count; i++) {
-        const ins_complex *along_x = stage->input[i].along_x;
-        const ins_complex *along_y = device->grid.flat ? NULL : stage->input[i].along_y;
-        job->x_weights[i] = along_x ? ins_transform_weights(&device->x.inverse, along_x) : NULL;
-        job->y_weights[i] = along_y ? ins_transform_weights(&device->y.inverse, along_y) : NULL;
-        if ((along_x && !job->x_weights[i]) || (along_y && !job->y_weights[i]))
+        if (!ins_weigh_transform(&device->x.inverse, stage->input[i].along_x, &job->x_weights[i]) ||
+            !ins_weigh_transform(&device->y.inverse, device->grid.flat ? NULL : stage->input[i].along_y,
+                                 &job->y_weights[i]))
             return ins_fail(err, INS_ENOMEM, "no memory for the tables of a stage");
     }
     return INS_OK;

@@ -1,23 +1,42 @@
-/* A transform is planned by running it on the places of its points, and noting each butterfly. */
+/* A transform is planned on the positions of a line, in place, and then its passes are pointed at memory.
+ *
+ * Decimation in frequency scrambles a line level by level, from the whole of it to its smallest blocks.
+ * Decimation in time is its transpose: the same butterflies backwards. */
 #include "cpu/transform.h"
 
 #include "base/error.h"
 
+#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 
-static const ins_line_costs costs = {.largest_radix = INS_LARGEST_UNROLLED,
-                                     .fewest_levels = 1,
-                                     .level_cost = 7,
-                                     .extra_radix = INS_EXTRA_RADIX,
-                                     .largest_prime = INS_LARGEST_LOOPED,
-                                     .prime_factor = true};
+/* Cycles a point of a pass in the nearest cache, measured on Zen 3. Zero for the radices that are not
+ * unrolled. */
+static const float cycles[INS_MAX_RADIX + 1] = {0,    0,    3.6f, 3.2f,        3.2f,        4.1f,       3.6f,
+                                                5.9f, 3.6f, 5.0f, 5.3f,        8.6f,        4.3f,       10.2f,
+                                                7.5f, 5.8f, 4.9f, [20] = 6.2f, [25] = 8.7f, [32] = 6.6f};
+
+static float pass_cycles(int radix, int block)
+{
+    const float twiddles = ins_coprime(radix, block / radix) ? 0 : 1.5f;
+    if (!ins_is_looped(radix))
+        return cycles[radix] + twiddles;
+    return ins_largest_factor(radix) == radix ? 6 + 0.56f * (float)radix + twiddles : INFINITY;
+}
+
+static ins_line plan_line(const ins_kernels *kernels, int length)
+{
+    enum { NEAREST_CACHE = 28 << 10 };
+    const bool spills = (size_t)length * 2 * kernels->lanes * sizeof(float) > NEAREST_CACHE;
+    const ins_line_costs costs = {kernels->largest_radix, 1, spills ? 0.5f : 0, pass_cycles};
+    return ins_plan_line(length, &costs);
+}
 
 typedef struct {
     ins_transform *transform;
     const ins_kernels *kernels;
     ins_transform_shape shape;
     ins_line line;
-    int *places; /* of each element of the line, followed by as many spare numbers twice over */
 } builder;
 
 static ins_complex *looped_roots(int prime)
@@ -31,198 +50,255 @@ static ins_complex *looped_roots(int prime)
     return roots;
 }
 
-/* An empty pass with room for `points` points; NULL if there is no memory. */
+/* A pass over `points` points of a line, with empty tables; NULL if there is no memory. */
 static ins_pass *add_pass(builder *b, int radix, int points, bool weighted)
 {
     ins_pass *pass = &b->transform->passes[b->transform->pass_count++];
-    const bool looped = radix > INS_LARGEST_UNROLLED && radix != INS_EXTRA_RADIX;
-    points *= 1 + b->shape.extra_lines;
-    *pass = (ins_pass){.run = b->kernels->butterflies(radix),
+    const bool looped = ins_is_looped(radix);
+    const int room = points * (1 + b->shape.extra_lines);
+    *pass = (ins_pass){.loops = b->kernels->butterflies(radix),
                        .radix = radix,
-                       .from = calloc((size_t)points, sizeof *pass->from),
-                       .to = calloc((size_t)points, sizeof *pass->to),
-                       .factors = weighted ? calloc((size_t)points, sizeof *pass->factors) : NULL,
+                       .count = points / radix,
+                       .from = calloc((size_t)room, sizeof *pass->from),
+                       .to = calloc((size_t)room, sizeof *pass->to),
+                       .factors = weighted ? calloc((size_t)room, sizeof *pass->factors) : NULL,
                        .roots = looped ? looped_roots(radix) : NULL};
     const int fetches = looped ? radix / 2 / INS_LOOPED_BINS + 1 : 1;
     b->transform->fetch_slots +=
-        points / radix * fetches * ins_fetch_slots(looped ? 2 * INS_LOOPED_BINS : radix, b->kernels->lanes);
+        room / radix * fetches * INS_FETCH_SLOTS(looped ? 2 * INS_LOOPED_BINS : radix, b->kernels->lanes);
     return pass->from && pass->to && (pass->factors || !weighted) && (pass->roots || !looped) ? pass : NULL;
 }
 
-/* Between the results of the first pass's butterflies. In a long line, gaps spread the next pass over the
- * cache's sets. */
-static int first_spacing(const builder *b)
+static ins_complex conjugate_if(bool conjugates, ins_complex a)
 {
-    return b->transform->passes[0].radix | (b->line.padded > 128);
+    return (ins_complex){a.re, conjugates ? -a.im : a.im};
 }
 
-/* Notes butterfly k of a block. The very first pass moves its points into the work array, and the others work
- * in place. */
-static void add_butterfly(builder *b, ins_pass *pass, int *places, int k, int block)
+/* ---- Levels ---- */
+
+/* Splits each block of radix * span positions into `radix` blocks of `span`. */
+typedef struct {
+    int radix, span;
+    bool
+        twiddled; /* coprime factors need no twiddles (Good and Thomas), only their inputs in another order */
+} level;
+
+static level level_at(const builder *b, int number)
 {
-    const int radix = pass->radix, first = pass->count * radix;
-    for (int j = 0; j < radix; j++) {
-        pass->from[first + j] = (uint32_t)places[j];
-        if (pass == b->transform->passes)
-            places[j] = b->shape.places ? b->shape.places[places[j]] : pass->count * first_spacing(b) + j;
-        pass->to[first + j] = (uint32_t)places[j];
-        if (pass->factors)
-            pass->factors[first + j] = ins_root_of_unity((int64_t)j * k, block);
-    }
-    pass->count++;
+    level at = {b->line.radix[number], 1, false};
+    for (int later = number + 1; later < b->line.levels; later++)
+        at.span *= b->line.radix[later];
+    /* A convolution's first pass takes the gains, and so must be strided. */
+    const bool takes_gains = number == 0 && b->shape.any_phase && b->transform->padded;
+    at.twiddled = at.span > 1 && (takes_gains || !ins_coprime(at.radix, at.span));
+    return at;
 }
 
-/* Decimation in time, ending with `pass`: turns the places of n elements into those of their bins. Coprime
- * factors need no twiddles (Good and Thomas). */
-static void add_block(builder *b, ins_pass *pass, int *places, int n, int *spare)
+/* The position of point j of a butterfly after the level has split its block. */
+static int split_position(level at, int butterfly, int j)
 {
-    const int outer = pass->radix, inner = n / outer;
-    const bool coprime = ins_coprime(outer, inner);
-    for (int j = 0; j < outer; j++) {
-        for (int i = 0; i < inner; i++)
-            spare[j * inner + i] = places[(j * (coprime ? inner : 1) + i * outer) % n];
-        if (inner > 1)
-            add_block(b, pass - 1, spare + j * inner, inner, spare + n);
-    }
-    for (int k = 0; k < inner; k++) {
-        int across[INS_LARGEST_LOOPED] = {0};
-        for (int j = 0; j < outer; j++)
-            across[j] = spare[j * inner + k];
-        add_butterfly(b, pass, across, k, n);
-        for (int bin = k; bin < n; bin += inner)
-            places[bin] = across[coprime ? bin % outer : bin / inner];
-    }
+    return (butterfly / at.span * at.radix + j) * at.span + butterfly % at.span;
 }
 
-/* A forward transform of the padded line. Gives its first pass, or NULL if there is no memory. */
-static ins_pass *add_levels(builder *b, bool weighted)
+/* The same before. Without twiddles, point j is the one whose position is j modulo the radix. */
+static int whole_position(level at, int butterfly, int j)
 {
-    ins_pass *first = b->transform->passes + b->transform->pass_count, *last = NULL;
-    for (int level = b->line.levels - 1, done = 1; level >= 0; done *= b->line.radix[level--]) {
-        const int radix = b->line.radix[level];
-        last = add_pass(b, radix, b->line.padded, done == 1 ? weighted : !ins_coprime(radix, done));
-        if (!last)
+    int position = split_position(at, butterfly, at.twiddled ? j : 0);
+    while (!at.twiddled && position % at.radix != j)
+        position += at.span;
+    return position;
+}
+
+static ins_complex twiddle_at(level at, int position, bool inverse)
+{
+    const int block = at.radix * at.span;
+    return conjugate_if(
+        inverse, ins_root_of_unity((int64_t)(position % block / at.span) * (position % at.span), block));
+}
+
+/* The bin that the levels from `number` on leave at a position of their block. */
+static int bin_at(const builder *b, int number, int position)
+{
+    if (number == b->line.levels)
+        return 0;
+    const level at = level_at(b, number);
+    const int j = position / at.span, rest = bin_at(b, number + 1, position % at.span);
+    return (j * (at.twiddled ? 1 : at.span) + rest * at.radix) % (at.radix * at.span);
+}
+
+/* A pass multiplies its inputs, so a level that scrambles leaves its twiddles to the next. An inverse
+ * butterfly is a forward one with its outputs reversed. */
+static bool add_level(builder *b, int number, bool scrambles, bool inverse, bool weighted)
+{
+    const level at = level_at(b, number);
+    const level owed = !scrambles ? at : number ? level_at(b, number - 1) : (level){1, 1, false};
+    ins_pass *pass = add_pass(b, at.radix, b->line.padded, weighted || owed.twiddled);
+    for (int i = 0; pass && i < b->line.padded; i++) {
+        const int butterfly = i / at.radix, j = i % at.radix, k = inverse ? (at.radix - j) % at.radix : j;
+        pass->from[i] = (uint32_t)(scrambles ? whole_position : split_position)(at, butterfly, j);
+        pass->to[i] = (uint32_t)(scrambles ? split_position : whole_position)(at, butterfly, k);
+        if (owed.twiddled)
+            pass->factors[i] = twiddle_at(owed, (int)pass->from[i], inverse);
+    }
+    return pass != NULL;
+}
+
+/* Gives the first pass, whose factors are the caller's to fill if it is `weighted`; NULL if there is no
+ * memory. */
+static ins_pass *add_levels(builder *b, bool scrambles, bool inverse, bool weighted)
+{
+    ins_pass *first = b->transform->passes + b->transform->pass_count;
+    for (int i = 0; i < b->line.levels; i++)
+        if (!add_level(b, scrambles ? i : b->line.levels - 1 - i, scrambles, inverse, weighted && i == 0))
             return NULL;
-    }
-    if (last)
-        add_block(b, last, b->places, b->line.padded, b->places + b->line.padded);
     return first;
 }
 
-/* For each place in the work array, the element that is there. Lasts until the next levels are added. */
-static const int *elements_by_place(const builder *b, int count)
-{
-    int *elements = b->places + b->line.padded;
-    for (int i = 0; i < count; i++)
-        elements[b->places[i]] = i;
-    return elements;
-}
-
-/* Bluestein's convolution, after its forward levels. Zeros of padding are element 0 times a factor of 0, and
- * the inverse transform is a forward one read backwards. */
+/* Bluestein's convolution, which leaves the line in order. With any_phase, the last chirp of a scrambling
+ * transform and the first of its inverse would cancel, and are left out. */
 static bool add_convolution(builder *b, const ins_complex *tables)
 {
     const ins_complex *chirp = tables + ins_line_chirp_at(&b->line);
     const ins_complex *kernel = tables + ins_line_kernel_at(&b->line);
-    const int length = b->line.length, padded = b->line.padded;
-    ins_pass *first = b->transform->passes;
-    for (int i = 0; i < padded; i++) {
-        const bool padding = first->from[i] >= (uint32_t)length;
-        first->factors[i] = padding ? (ins_complex){0, 0} : chirp[first->from[i]];
-        first->from[i] = padding ? 0 : first->from[i];
-    }
-
-    int *bins = b->places + 3 * padded;
-    for (int bin = 0; bin < padded; bin++)
-        bins[b->places[bin]] = bin;
-    ins_pass *second = add_levels(b, true), *last = second ? add_pass(b, 1, length, true) : NULL;
-    if (!last)
-        return false;
-    for (int i = 0; i < padded; i++)
-        second->factors[i] = kernel[ins_line_position(&b->line, bins[second->from[i]])];
-    for (int bin = 1; 2 * bin < padded; bin++) {
-        const int place = b->places[bin];
-        b->places[bin] = b->places[padded - bin];
-        b->places[padded - bin] = place;
-    }
-    for (int bin = 0; bin < length; bin++) {
-        last->from[bin] = last->to[bin] = (uint32_t)b->places[bin];
-        last->factors[bin] = chirp[bin];
-    }
-    last->count = length;
-    return true;
-}
-
-/* Points the two ends at the caller's arrays, and turns places into offsets. */
-static void connect(builder *b)
-{
     const ins_transform_shape shape = b->shape;
-    ins_transform *transform = b->transform;
-    const int *bins = elements_by_place(b, shape.length);
-    for (int p = 0; p < transform->pass_count; p++) {
-        ins_pass *pass = &transform->passes[p];
-        for (int i = 0; i < pass->count * pass->radix; i++) {
-            int64_t from = pass->from[i], to = pass->to[i];
-            if (p == 0) {
-                transform->sources[i] = (int)from;
-                from = shape.places ? shape.places[from] : from * shape.in_stride;
-            }
-            if (p == transform->pass_count - 1 && shape.out_stride)
-                to = (shape.inverse ? (shape.length - bins[to]) % shape.length : bins[to]) * shape.out_stride;
-            pass->from[i] = (uint32_t)(from * b->kernels->lanes);
-            pass->to[i] = (uint32_t)(to * b->kernels->lanes);
-        }
+    const bool starts_turned = shape.any_phase && shape.order == INS_UNSCRAMBLING;
+    ins_pass *first = add_levels(b, true, false, true),
+             *second = first ? add_levels(b, false, true, true) : NULL;
+    if (!second)
+        return false;
+    for (int i = 0; i < b->line.padded; i++) {
+        const int element = (int)first->from[i], bin = bin_at(b, 0, (int)second->from[i]);
+        second->factors[i] = conjugate_if(shape.inverse, kernel[ins_line_position(&b->line, bin)]);
+        if (element < shape.length)
+            first->factors[i] =
+                starts_turned ? (ins_complex){1, 0} : conjugate_if(shape.inverse, chirp[element]);
+        else if (!starts_turned) /* padding is 0 times something that is surely a number */
+            first->from[i] = 0;
+    }
+    if (shape.any_phase && shape.order == INS_SCRAMBLING)
+        return true;
+    ins_pass *last = add_pass(b, 1, shape.length, true);
+    for (int i = 0; last && i < shape.length; i++) {
+        last->from[i] = last->to[i] = (uint32_t)i;
+        last->factors[i] = conjugate_if(shape.inverse, chirp[i]);
+    }
+    return last != NULL;
+}
+
+static bool add_passes(builder *b)
+{
+    if (!b->transform->padded)
+        return add_levels(b, b->shape.order != INS_UNSCRAMBLING, b->shape.inverse, false) != NULL;
+    ins_complex *tables = calloc((size_t)ins_line_table_size(&b->line), sizeof *tables);
+    const bool added =
+        tables && ins_line_fill_tables(&b->line, tables, NULL) == INS_OK && add_convolution(b, tables);
+    free(tables);
+    return added;
+}
+
+/* ---- From positions to memory ---- */
+
+static int scrambled_at(const builder *b, int position)
+{
+    return b->transform->padded ? position : bin_at(b, 0, position);
+}
+
+/* In pairs of floats. */
+static uint32_t offset_of(const builder *b, bool in_array, int position, int line)
+{
+    const int lanes = b->kernels->lanes;
+    if (in_array && b->shape.array)
+        return (uint32_t)(b->shape.array[position] / 2 + line * lanes);
+    if (in_array && b->shape.stride)
+        return (uint32_t)((position * b->shape.stride + line) * lanes);
+    return (uint32_t)((ins_natural_place(b->transform, position) + line * b->transform->line_points) * lanes);
+}
+
+static void note_sources(const builder *b)
+{
+    const int padded = b->line.padded;
+    for (int i = 0; i < b->transform->inputs; i++) {
+        const int position = (int)b->transform->passes[0].from[i % padded];
+        const int element = b->shape.order == INS_UNSCRAMBLING ? scrambled_at(b, position) : position;
+        b->transform->sources[i] = element < b->shape.length ? element : 0;
     }
 }
 
-static void add_extra_lines(const builder *b, ins_pass *pass)
+/* Also repeats the pass for the extra lines. */
+static void connect(const builder *b, ins_pass *pass)
 {
     const ins_transform *transform = b->transform;
-    const bool reads_array = pass == transform->passes && !b->shape.places;
-    const bool writes_array = pass == transform->passes + transform->pass_count - 1 && b->shape.out_stride;
+    const bool reads_array = pass == transform->passes && b->shape.order != INS_UNSCRAMBLING;
+    const bool writes_array =
+        pass == transform->passes + transform->pass_count - 1 && b->shape.order != INS_SCRAMBLING;
+    const bool sorts = writes_array && b->shape.order == INS_IN_ORDER;
     const int points = pass->count * pass->radix;
     pass->count *= 1 + b->shape.extra_lines;
-    for (int i = points; i < pass->count * pass->radix; i++) {
-        pass->from[i] =
-            pass->from[i - points] + (reads_array ? 1 : transform->line_points) * b->kernels->lanes;
-        pass->to[i] = pass->to[i - points] + (writes_array ? 1 : transform->line_points) * b->kernels->lanes;
+    for (int i = pass->count * pass->radix - 1; i >= 0; i--) {
+        const int to = (int)pass->to[i % points];
+        pass->from[i] = offset_of(b, reads_array, (int)pass->from[i % points], i / points);
+        pass->to[i] = offset_of(b, writes_array, sorts ? scrambled_at(b, to) : to, i / points);
         if (pass->factors)
-            pass->factors[i] = pass->factors[i - points];
+            pass->factors[i] = pass->factors[i % points];
     }
 }
 
-static bool build(builder *b, ins_complex *tables)
+static ptrdiff_t bytes_between(const uint32_t *offsets, int first, int second)
 {
-    const bool convolves = b->line.padded > b->line.length;
-    for (int i = 0; i < b->line.padded; i++)
-        b->places[i] = i;
-    if (!add_levels(b, convolves))
-        return false;
-    if (convolves && (ins_line_fill_tables(&b->line, tables, NULL) != INS_OK || !add_convolution(b, tables)))
-        return false;
-    connect(b);
+    return ((ptrdiff_t)offsets[second] - (ptrdiff_t)offsets[first]) * (ptrdiff_t)sizeof(ins_complex);
+}
+
+static void find_strides(ins_pass *pass)
+{
+    const int radix = pass->radix;
+    if (radix > 1) {
+        pass->from_step = bytes_between(pass->from, 0, 1);
+        pass->to_step = bytes_between(pass->to, radix - 2, radix - 1);
+        pass->to_skip = bytes_between(pass->to, 0, 1) - pass->to_step;
+    }
+    pass->strided = !ins_is_looped(radix);
+    for (int i = 0; i < pass->count * radix; i += radix)
+        for (int j = 1; j < radix; j++)
+            pass->strided &= bytes_between(pass->from, i, i + j) == j * pass->from_step &&
+                             bytes_between(pass->to, i, i + j) == pass->to_skip + j * pass->to_step;
+    for (int i = 0; pass->strided && i < pass->count; i++) {
+        pass->from[i] = pass->from[i * radix];
+        pass->to[i] = pass->to[i * radix];
+    }
+}
+
+static bool build(builder *b)
+{
     ins_transform *transform = b->transform;
-    transform->line_points = transform->passes[0].count * first_spacing(b);
-    transform->work_points = (1 + b->shape.extra_lines) * transform->line_points;
-    for (int p = 0; p < transform->pass_count; p++)
-        add_extra_lines(b, &transform->passes[p]);
+    const int padded = b->line.padded, lines = 1 + b->shape.extra_lines, span = level_at(b, 0).span;
+    transform->padded = padded > b->line.length;
+    transform->block = b->line.length >= INS_LEAST_GAPPED && span % b->kernels->lanes == 0 ? span : INT_MAX;
+    transform->line_points = ins_natural_place(transform, padded - 1) + 1;
+    transform->work_points = lines * transform->line_points;
+    transform->places = calloc((size_t)padded, sizeof *transform->places);
+    transform->inputs = lines * padded;
+    transform->sources = calloc((size_t)transform->inputs, sizeof *transform->sources);
+    if (!transform->places || !transform->sources || !add_passes(b))
+        return false;
+    for (int position = 0; position < padded; position++)
+        transform->places[scrambled_at(b, position)] = 2 * (int)offset_of(b, false, position, 0);
+    note_sources(b);
+    for (ins_pass *pass = transform->passes; pass < transform->passes + transform->pass_count; pass++) {
+        connect(b, pass);
+        find_strides(pass);
+    }
     return true;
 }
 
 ins_status ins_transform_init(ins_transform *transform, const ins_kernels *kernels, ins_transform_shape shape,
                               ins_error *err)
 {
-    const int64_t stride = shape.in_stride > shape.out_stride ? shape.in_stride : shape.out_stride;
-    if (((shape.length - 1) * stride + shape.extra_lines) * kernels->lanes > UINT32_MAX)
+    if (((shape.length - 1) * shape.stride + shape.extra_lines) * kernels->lanes > UINT32_MAX)
         return ins_fail(err, INS_EINPUT, "the grid is too large for %s; set INSONIFY_SIMD to a narrower set",
                         kernels->name);
-    builder b = {transform, kernels, shape, ins_plan_line(shape.length, &costs), NULL};
-    b.places = transform->places = calloc(5 * (size_t)b.line.padded, sizeof *b.places);
-    transform->sources = calloc((size_t)b.line.padded, sizeof *transform->sources);
-    ins_complex *tables = calloc((size_t)ins_line_table_size(&b.line) + 1, sizeof *tables);
-    const bool built = b.places && transform->sources && tables && build(&b, tables);
-    free(tables);
-    return built ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory for a transform of %d points", shape.length);
+    builder b = {transform, kernels, shape, plan_line(kernels, shape.length)};
+    return build(&b) ? INS_OK
+                     : ins_fail(err, INS_ENOMEM, "no memory for a transform of %d points", shape.length);
 }
 
 void ins_transform_free(ins_transform *transform)
@@ -238,14 +314,16 @@ void ins_transform_free(ins_transform *transform)
     *transform = (ins_transform){0};
 }
 
-ins_complex *ins_transform_weights(const ins_transform *transform, const ins_complex *multiplier)
+bool ins_weigh_transform(const ins_transform *transform, const ins_complex *multiplier, ins_complex **factors)
 {
-    const ins_pass *first = transform->passes;
-    const int count = first->count * first->radix;
-    ins_complex *weights = malloc((size_t)count * sizeof *weights);
-    for (int i = 0; weights && i < count; i++) {
-        const ins_complex weight = multiplier[transform->sources[i]];
-        weights[i] = first->factors ? ins_product(first->factors[i], weight) : weight;
+    if (!multiplier)
+        return true;
+    const ins_complex *before = *factors ? *factors : transform->passes[0].factors;
+    if (!*factors)
+        *factors = malloc((size_t)transform->inputs * sizeof **factors);
+    for (int i = 0; *factors && i < transform->inputs; i++) {
+        const ins_complex a = before ? before[i] : (ins_complex){1, 0}, b = multiplier[transform->sources[i]];
+        (*factors)[i] = (ins_complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
     }
-    return weights;
+    return *factors != NULL;
 }

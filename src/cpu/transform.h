@@ -1,51 +1,70 @@
-/* A transform of `lanes` lines at a time, of any length, in natural order and not normalised. */
+/* A transform of `lanes` lines at a time, of any length, and not normalised. */
 #ifndef INS_CPU_TRANSFORM_H
 #define INS_CPU_TRANSFORM_H
 
 #include "cpu/kernels.h"
 #include "fft/line.h"
 
+/* Passes in place leave a line out of order. That costs nothing if the next transform starts from there. */
+typedef enum {
+    INS_IN_ORDER,    /* from an array to an array */
+    INS_SCRAMBLING,  /* from an array into `work` */
+    INS_UNSCRAMBLING /* back, from where a scrambling transform of this length has left its result */
+} ins_transform_order;
+
 typedef struct {
     int length;
     bool inverse;
-    int64_t in_stride,
-        out_stride;    /* in points; an out_stride of 0 leaves the result in `work`, out of order */
-    const int *places; /* those of such a transform of this length, to start from its result */
+    ins_transform_order order;
+    int64_t stride; /* of the arrays, in points; with 0 they are laid out as `work`, which they may then be */
+    const int *array; /* or else the place of each element in them, in floats */
+    bool any_phase;  /* the scrambled bins will only be multiplied, so each may be turned as suits the pair */
     int extra_lines; /* done in the same run, each a point further in the arrays and line_points in `work` */
 } ins_transform_shape;
 
 /* The first pass reads the input, the last writes the output, and between them the line is in `work`. */
 typedef struct {
     int line_points, work_points;
+    int block;   /* `work` has a gap after this many points, to spread the first pass over the cache's sets */
+    bool padded; /* `work` is longer than the line and its gaps */
     int fetch_slots; /* see lookahead.h */
     int pass_count;
     ins_pass passes[2 * INS_MAX_LEVELS + 1];
-    int *sources; /* the element of the line behind each input of the first pass */
-    int *places;  /* in `work`, of each bin of a forward transform */
+    int inputs, *sources; /* of the first pass, and the element of the line behind each */
+    int *places;          /* of each scrambled element in `work`, in floats */
 } ins_transform;
+
+enum { INS_LEAST_GAPPED = 129, INS_MOST_GAPS = INS_MAX_RADIX + 1 };
+
+/* Of element i in an array that is laid out as `work`, in points. No gap divides a group of `lanes`. */
+static inline int ins_natural_place(const ins_transform *transform, int i)
+{
+    return i + i / transform->block;
+}
 
 /* `transform` starts zeroed, and needs ins_transform_free even after a failure. */
 ins_status ins_transform_init(ins_transform *transform, const ins_kernels *kernels, ins_transform_shape shape,
                               ins_error *err);
 void ins_transform_free(ins_transform *transform);
 
-/* A multiplier for each element of the input, in the form that ins_transform_run takes for one line. The
- * caller frees it. NULL if there is no memory. */
-ins_complex *ins_transform_weights(const ins_transform *transform, const ins_complex *multiplier);
+/* Multiplies each element of the input by `multiplier`, if that is not NULL, by way of the factors that
+ * ins_transform_run takes. They start as NULL, and the caller frees them. False if there is no memory. */
+bool ins_weigh_transform(const ins_transform *transform, const ins_complex *multiplier,
+                         ins_complex **factors);
 
-/* `weights` may be NULL, and `out` may be `in`. An end that lies in `work` is given as `work`. */
-static inline void ins_transform_run(const ins_transform *transform, const ins_complex *weights,
-                                     const float *in, float *out, float *work, ins_lookahead *ahead)
+/* Only an unscrambling transform with any_phase takes gains. Any two of the three lines may be the same, if
+ * they are laid out alike; a scrambled `out` must be `work`. */
+static inline void ins_transform_run(const ins_transform *transform, ins_scaling scaling, const float *in,
+                                     float *out, float *work, ins_lookahead *ahead)
 {
     const ins_pass *first = transform->passes, *last = first + transform->pass_count - 1;
-    first->run(first, weights ? weights : first->factors, in, first == last ? out : work, ahead);
-    for (const ins_pass *pass = first + 1; pass <= last; pass++)
-        pass->run(pass, pass->factors, work, pass == last ? out : work, ahead);
-}
-
-static inline ins_complex ins_product(ins_complex a, ins_complex b)
-{
-    return (ins_complex){a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+    scaling.factors = scaling.factors ? scaling.factors : first->factors;
+    for (const ins_pass *pass = first; pass <= last; pass++) {
+        if (pass > first)
+            scaling = (ins_scaling){.factors = pass->factors};
+        pass->loops[ins_form_of(pass, &scaling)](pass, &scaling, pass == first ? in : work,
+                                                 pass == last ? out : work, ahead);
+    }
 }
 
 #endif

@@ -16,6 +16,9 @@ static const short operations[INS_MAX_RADIX + 1] = {0,   0,   4,   12,  16,  32,
 
 enum { TWIDDLE_OPERATIONS = 4 };
 
+/* In padded transforms: two, and the multiplications around them. */
+static const float convolution_cost = 2.4f;
+
 typedef struct {
     ins_line line;
     float cost;
@@ -34,20 +37,14 @@ static bool is_prime(int number)
     return true;
 }
 
-static bool is_allowed(int radix, bool last, const ins_line_costs *costs)
-{
-    return radix <= costs->largest_radix || is_prime(radix) || (last && radix == costs->extra_radix);
-}
-
-/* In operations a point, for a level on blocks of `block` points. Large butterflies crowd the registers,
- * which favours balanced radices. */
+/* For a level on blocks of `block` points. Large butterflies crowd the registers, which favours balanced
+ * radices. */
 static float level_cost(int radix, int block, const ins_line_costs *costs)
 {
-    const bool twiddled = costs->prime_factor ? !ins_coprime(radix, block / radix) : radix < block;
-    const int twiddles = twiddled ? TWIDDLE_OPERATIONS * (radix - 1) : 0;
-    const int arithmetic = (radix <= INS_MAX_RADIX ? operations[radix] : radix * (radix + 2)) + twiddles;
-    const float crowding = (radix == costs->extra_radix ? 0.26f : 0.1f) * (float)radix;
-    return costs->level_cost + (float)(arithmetic + 2) / (float)radix + crowding;
+    if (costs->measured)
+        return costs->level_cost + costs->measured(radix, block);
+    const int arithmetic = operations[radix] + (radix < block ? TWIDDLE_OPERATIONS * (radix - 1) : 0);
+    return costs->level_cost + (float)(arithmetic + 2) / (float)radix + 0.1f * (float)radix;
 }
 
 static bool is_better(const candidate *a, const candidate *b, int fewest_levels)
@@ -66,9 +63,9 @@ static void factorise(candidate partial, int rest, const ins_line_costs *costs, 
     if (level == INS_MAX_LEVELS)
         return;
     const bool padded = partial.line.padded > partial.line.length;
-    const int64_t limit = ins_min(rest, ins_max(INS_MAX_RADIX, padded ? 0 : costs->largest_prime));
+    const int64_t limit = ins_min(rest, costs->measured && !padded ? INS_MAX_PRIME : INS_MAX_RADIX);
     for (int radix = level ? partial.line.radix[level - 1] : 2; radix <= limit; radix++) {
-        if (rest % radix || !is_allowed(radix, radix == rest, costs))
+        if (rest % radix || (radix > costs->largest_radix && !is_prime(radix)))
             continue;
         candidate longer = partial;
         longer.line.radix[longer.line.levels++] = radix;
@@ -90,15 +87,16 @@ ins_line ins_plan_line(int length, const ins_line_costs *costs)
 {
     if (length == 1)
         return (ins_line){.length = 1, .padded = 1, .levels = 1, .radix = {1}};
-    candidate best = best_levels(length, length, costs);
-    if (best.line.levels)
-        return best.line;
-    for (int padded = 2 * length - 1; padded < 3 * length || !best.line.levels; padded++) {
+    const candidate plain = best_levels(length, length, costs);
+    if (plain.line.levels && ins_largest_factor(length) <= INS_MAX_RADIX)
+        return plain.line;
+    candidate best = {plain.line, INFINITY};
+    for (int padded = 2 * length - 1; padded < 3 * length || isinf(best.cost); padded++) {
         const candidate other = best_levels(length, padded, costs);
         if (other.cost < best.cost)
             best = other;
     }
-    return best.line;
+    return plain.cost < convolution_cost * best.cost ? plain.line : best.line;
 }
 
 /* ---- Tables ---- */

@@ -8,16 +8,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { INS_MAX_RADIX = 32, INS_MAX_LEVELS = 8 };
+enum { INS_MAX_RADIX = 32, INS_MAX_PRIME = 97, INS_MAX_LEVELS = 8 };
 
-/* What a back end's butterflies cost. */
+/* What a back end's butterflies cost: counted in arithmetic operations a point, or measured. */
 typedef struct {
     int largest_radix; /* of composite radices */
     int fewest_levels; /* if the length has that many factors */
-    float level_cost;  /* of one trip through memory, in arithmetic operations a point */
-    int largest_prime; /* of a line that is not padded, if above INS_MAX_RADIX */
-    int extra_radix;   /* allowed besides, for the last level */
-    bool prime_factor; /* a level needs no twiddles if its radix is coprime to those after it */
+    float level_cost;  /* of one trip through memory */
+    /* Takes the place of the count, if given. It may allow primes up to INS_MAX_PRIME; with one of those
+     * above INS_MAX_RADIX, a padded line is tried as well. */
+    float (*measured)(int radix, int block);
 } ins_line_costs;
 
 /* Forward is decimation in frequency, in place, level by level. Level s works on blocks of

@@ -11,28 +11,38 @@ static float *new_points(const ins_kernels *kernels, int64_t count)
     return memory;
 }
 
-static double complex element(const float *points, int lanes, int64_t at, int lane)
+static double complex element(const float *point, int lanes, int lane)
 {
-    return points[2 * at * lanes + lane] + I * points[(2 * at + 1) * lanes + lane];
+    return point[lane] + I * point[lanes + lane];
+}
+
+/* In floats, of element i of the input or of the output. */
+static int64_t place_of(const ins_transform *transform, ins_transform_shape shape, int lanes, bool input,
+                        int i)
+{
+    if (shape.order == (input ? INS_UNSCRAMBLING : INS_SCRAMBLING))
+        return transform->places[i];
+    return (shape.stride ? i * shape.stride : ins_natural_place(transform, i)) * 2 * lanes;
 }
 
 /* Each bin is compared in one lane, which moves on with the bin. */
 static double largest_error(const double complex *lines, const float *out, int lanes,
-                            ins_transform_shape shape)
+                            const ins_transform *transform, ins_transform_shape shape)
 {
     double complex *roots = roots_of_unity(shape.length, shape.inverse ? 1 : -1);
     double error = 0;
     for (int bin = 0; bin < shape.length; bin += bin_step(shape.length)) {
         const int lane = (bin + shape.length) % lanes;
         const double complex exact = direct_bin(lines + lane, lanes, roots, shape.length, bin);
-        const double off = cabs(element(out, lanes, bin * shape.out_stride, lane) - exact);
+        const double off =
+            cabs(element(out + place_of(transform, shape, lanes, false, bin), lanes, lane) - exact);
         error = off > error || isnan(off) ? off : error;
     }
     free(roots);
     return error;
 }
 
-/* In place if the strides are equal. An inverse transform also takes a multiplier. */
+/* In place as far as the shape allows. An inverse transform also takes a multiplier. */
 static int check(const ins_kernels *kernels, ins_transform_shape shape)
 {
     static ins_lookahead nothing;
@@ -40,25 +50,29 @@ static int check(const ins_kernels *kernels, ins_transform_shape shape)
     ins_transform transform = {0};
     if (ins_transform_init(&transform, kernels, shape, NULL) != INS_OK)
         abort();
-    float *in = new_points(kernels, length * shape.in_stride),
-          *work = new_points(kernels, transform.work_points);
-    float *out = shape.in_stride == shape.out_stride ? in : new_points(kernels, length * shape.out_stride);
-    ins_complex *multiplier = zeroed(length, sizeof *multiplier);
+    float *work = new_points(kernels, transform.work_points);
+    float *array = shape.stride ? new_points(kernels, length * shape.stride) : work;
+    float *in = shape.order == INS_UNSCRAMBLING ? work : array,
+          *out = shape.order == INS_SCRAMBLING ? work : array;
+    ins_complex *multiplier = zeroed(length, sizeof *multiplier), *factors = NULL;
     double complex *lines = zeroed((int64_t)length * lanes, sizeof *lines);
-    for (int64_t i = 0; i < length * shape.in_stride * 2 * lanes; i++)
-        in[i] = noise();
+    for (int i = 0; i < transform.work_points * 2 * lanes; i++)
+        work[i] = NAN;
     for (int i = 0; i < length; i++) {
+        float *point = in + place_of(&transform, shape, lanes, true, i);
+        for (int j = 0; j < 2 * lanes; j++)
+            point[j] = noise();
         multiplier[i] = shape.inverse ? (ins_complex){noise(), noise()} : (ins_complex){1, 0};
         for (int lane = 0; lane < lanes; lane++)
-            lines[i * lanes + lane] =
-                element(in, lanes, i * shape.in_stride, lane) * (multiplier[i].re + I * multiplier[i].im);
+            lines[i * lanes + lane] = element(point, lanes, lane) * (multiplier[i].re + I * multiplier[i].im);
     }
-    ins_complex *weights = shape.inverse ? ins_transform_weights(&transform, multiplier) : NULL;
-    ins_transform_run(&transform, weights, in, out, work, &nothing);
-    const double error = largest_error(lines, out, lanes, shape);
+    if (!ins_weigh_transform(&transform, shape.inverse ? multiplier : NULL, &factors))
+        abort();
+    ins_transform_run(&transform, (ins_scaling){.factors = factors}, in, out, work, &nothing);
+    const double error = largest_error(lines, out, lanes, &transform, shape);
 
-    ins_cpu_release(out == in ? NULL : out), ins_cpu_release(in), ins_cpu_release(work);
-    free(weights), free(multiplier), free(lines);
+    ins_cpu_release(array == work ? NULL : array), ins_cpu_release(work);
+    free(factors), free(multiplier), free(lines);
     ins_transform_free(&transform);
     return too_far(kernels->name, length, error);
 }
@@ -69,9 +83,13 @@ int main(void)
     for (int set = 0; ins_usable_kernels(set); set++) {
         const ins_kernels *kernels = ins_usable_kernels(set);
         for (int i = 0; length_to_test(i); i++) {
-            const int length = length_to_test(i);
-            failures += check(kernels, (ins_transform_shape){length, false, i % 2 ? 3 : 1, 1, NULL, 0});
-            failures += check(kernels, (ins_transform_shape){length, true, 1, i % 2 ? 1 : 3, NULL, 0});
+            const int length = length_to_test(i), turn = i + set, stride = turn / 2 % 2 ? 3 : 0;
+            failures +=
+                check(kernels, (ins_transform_shape){length, turn % 2, INS_IN_ORDER, .stride = 1 + stride});
+            failures +=
+                check(kernels, (ins_transform_shape){length, turn % 2, INS_SCRAMBLING, .stride = stride});
+            failures +=
+                check(kernels, (ins_transform_shape){length, turn % 2, INS_UNSCRAMBLING, .stride = stride});
         }
         printf("%s checked\n", kernels->name);
     }

@@ -61,35 +61,22 @@ void INS_IN_SET(ins_gains)(ins_gain gain, const float *across, const float *alon
         fill_gains(gain, lanes, along, count, (ins_real *)gains);
 }
 
-INS_INLINE void weigh(ins_weighing w, bool multiplied, bool adds, const ins_point *in, ins_point *out)
+void INS_IN_SET(ins_mix)(float *a, const ins_complex *a_factors, const float *b, const ins_complex *b_factors,
+                         int count)
 {
-#pragma GCC unroll 2
-    for (int k = 0; k < w.count; k++) {
-        const ins_real gain = ((const ins_real *)w.gains)[w.which[k]];
-        const ins_point x = multiplied ? ins_times(in[k], w.multiplier[k]) : (ins_point){in[k].re, in[k].im};
-        if (adds)
-            ins_put(out + k, out[k].re + gain * x.re, out[k].im + gain * x.im);
-        else
-            ins_put(out + k, gain * x.re, gain * x.im);
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const ins_point first = ins_times(((ins_point *)a)[i], a_factors[i]);
+        const ins_point second = ins_times(((const ins_point *)b)[i], b_factors[i]);
+        ins_put((ins_point *)a + i, first.re + second.re, first.im + second.im);
     }
 }
 
-void INS_IN_SET(ins_weigh)(const ins_weighing *weighing, const float *in, float *out)
-{
-    const ins_point *from = (const ins_point *)in;
-    if (weighing->adds)
-        weigh(*weighing, weighing->multiplier, true, from, (ins_point *)out);
-    else if (weighing->multiplier)
-        weigh(*weighing, true, false, from, (ins_point *)out);
-    else
-        weigh(*weighing, false, false, from, (ins_point *)out);
-}
-
-void INS_IN_SET(ins_multiply)(const float *in, int step, const ins_complex *factors, int count, float *out)
+void INS_IN_SET(ins_multiply)(const float *in, const ins_complex *factors, int count, const int *places,
+                              float *out)
 {
     for (ptrdiff_t i = 0; i < count; i++) {
-        const ins_point product = ins_times(((const ins_point *)in)[i * step], factors[i]);
-        ins_put((ins_point *)out + i, product.re, product.im);
+        const ins_point product = ins_times(((const ins_point *)in)[i], factors[i]);
+        ins_put((ins_point *)(out + places[i]), product.re, product.im);
     }
 }
 

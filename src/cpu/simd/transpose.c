@@ -51,10 +51,13 @@ INS_INLINE ins_vector *half_of(ins_point *point, int part)
     return part & 1 ? &point->im : &point->re;
 }
 
-/* Fills rising[k] and falling[-k] for the bins k of a column. */
-INS_INLINE void gather_column(const ins_point *a, ins_point *rising, ins_point *falling)
+INS_INLINE ins_point *point_at(float *line, int place)
 {
-    const ins_point *b = a + INS_LANES;
+    return (ins_point *)(line + place);
+}
+
+INS_INLINE void gather_column(const ins_point *a, const ins_point *b, const int *places, float *line)
+{
     INS_UNROLL
     for (int part = 0; part < 4; part++) {
         ins_vector v[INS_LANES];
@@ -67,76 +70,60 @@ INS_INLINE void gather_column(const ins_point *a, ins_point *rising, ins_point *
         transpose(v);
         INS_UNROLL
         for (int k = 0; k < INS_LANES; k++)
-            *half_of(part < 2 ? rising + k : falling - k, part) = v[k];
+            *half_of(point_at(line, places[part / 2 * INS_LANES + k]), part) = v[k];
     }
 }
 
-INS_INLINE void scatter_column(ins_point *rows, const ins_point *rising, const ins_point *falling)
+INS_INLINE void scatter_column(ins_point *a, ins_point *b, const int *places, float *line)
 {
     INS_UNROLL
     for (int part = 0; part < 4; part++) {
         ins_vector v[INS_LANES];
         INS_UNROLL
-        for (int k = 0; k < INS_LANES; k++)
-            v[k] = part == 0   ? rising[k].re + falling[-k].re
-                   : part == 1 ? rising[k].im - falling[-k].im
-                   : part == 2 ? rising[k].im + falling[-k].im
-                               : falling[-k].re - rising[k].re;
+        for (int k = 0; k < INS_LANES; k++) {
+            const ins_point *rising = point_at(line, places[k]),
+                            *falling = point_at(line, places[INS_LANES + k]);
+            v[k] = part == 0   ? rising->re + falling->re
+                   : part == 1 ? rising->im - falling->im
+                   : part == 2 ? rising->im + falling->im
+                               : falling->re - rising->re;
+        }
         transpose(v);
         INS_UNROLL
         for (int row = 0; row < INS_LANES; row++)
-            *half_of(rows + part / 2 * INS_LANES + row, part) = 0.5f * v[row];
+            *half_of((part < 2 ? a : b) + row, part) = 0.5f * v[row];
     }
 }
 
-static int bins_of(const ins_band_spectra *spectra)
+INS_INLINE ins_point *rows_at(const ins_band_spectra *spectra, int half, int column)
 {
-    return spectra->nx / 2 + !spectra->packed;
+    return (ins_point *)(spectra->halves[half] + column * spectra->column_floats);
 }
 
-static ins_point *column_at(const ins_band_spectra *spectra, int bin)
+void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *line)
 {
-    return (ins_point *)(spectra->first + bin / INS_LANES * spectra->column_floats);
+    const ins_bin_map bins = *spectra->bins;
+    for (int column = 0; column < bins.columns; column++)
+        gather_column(rows_at(spectra, 0, column), rows_at(spectra, 1, column),
+                      bins.places + 2 * INS_LANES * column, line);
+    ins_point *first = point_at(line, 0);
+    const ins_point *echo = point_at(line, bins.echo);
+    if (bins.nyquist >= 0)
+        ins_put(point_at(line, bins.nyquist), 0.5f * (first->im - echo->im), 0.5f * (echo->re - first->re));
+    ins_put(first, 0.5f * (first->re + echo->re), 0.5f * (first->im + echo->im));
 }
 
-/* A last column with fewer bins than lanes goes through `spare`, since the two ends would meet. */
-void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *values)
+void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line)
 {
-    ins_point *line = (ins_point *)values, spare[2 * INS_LANES], *spare_end = spare + 2 * INS_LANES - 1;
-    const int nx = spectra->nx, bins = bins_of(spectra);
-    for (int bin = 0; bin < bins; bin += INS_LANES) {
-        const bool whole = bin + INS_LANES <= bins;
-        gather_column(column_at(spectra, bin), whole ? line + bin : spare,
-                      whole ? line + nx - bin : spare_end);
-        for (int k = 0; !whole && bin + k < bins; k++) {
-            ins_put(line + nx - bin - k, spare_end[-k].re, spare_end[-k].im);
-            ins_put(line + bin + k, spare[k].re, spare[k].im);
-        }
-    }
-    if (spectra->packed)
-        ins_put(line + nx / 2, 0.5f * (line[0].im - line[nx].im), 0.5f * (line[nx].re - line[0].re));
-    ins_put(line, 0.5f * (line[0].re + line[nx].re), 0.5f * (line[0].im + line[nx].im));
-}
-
-void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *values)
-{
-    ins_point *line = (ins_point *)values, spare[2 * INS_LANES], *spare_end = spare + 2 * INS_LANES - 1;
-    const int nx = spectra->nx, bins = bins_of(spectra);
-    const ins_vector zero = ins_all(0);
-    const ins_vector re = spectra->packed ? line[nx / 2].re : zero,
-                     im = spectra->packed ? line[nx / 2].im : zero;
-    ins_put(line + nx, line[0].re + im, line[0].im - re);
-    ins_put(line, line[0].re - im, line[0].im + re);
-    for (int bin = 0; bin < bins; bin += INS_LANES) {
-        const bool whole = bin + INS_LANES <= bins;
-        for (int k = 0; !whole && k < INS_LANES; k++) {
-            const bool used = bin + k < bins;
-            ins_put(spare + k, used ? line[bin + k].re : zero, used ? line[bin + k].im : zero);
-            ins_put(spare_end - k, used ? line[nx - bin - k].re : zero, used ? line[nx - bin - k].im : zero);
-        }
-        scatter_column(column_at(spectra, bin), whole ? line + bin : spare,
-                       whole ? line + nx - bin : spare_end);
-    }
+    const ins_bin_map bins = *spectra->bins;
+    ins_put(point_at(line, bins.nowhere), ins_all(0), ins_all(0));
+    ins_point *first = point_at(line, 0);
+    const ins_point *nyquist = point_at(line, bins.nyquist >= 0 ? bins.nyquist : bins.nowhere);
+    ins_put(point_at(line, bins.echo), first->re + nyquist->im, first->im - nyquist->re);
+    ins_put(first, first->re - nyquist->im, first->im + nyquist->re);
+    for (int column = 0; column < bins.columns; column++)
+        scatter_column(rows_at(spectra, 0, column), rows_at(spectra, 1, column),
+                       bins.places + 2 * INS_LANES * column, line);
 }
 
 void INS_IN_SET(ins_add)(float *sum, const float *term, int points)
@@ -146,4 +133,14 @@ void INS_IN_SET(ins_add)(float *sum, const float *term, int points)
         const ins_point *b = (const ins_point *)term + i;
         ins_put(a, a->re + b->re, a->im + b->im);
     }
+}
+
+#define NUMBER(lane, unused) (lane)
+
+void INS_IN_SET(ins_clear_rows)(float *line, int points, int first_row)
+{
+    const ins_mask lane = {EACH_LANE(NUMBER, 0)};
+    for (ins_point *point = (ins_point *)line; point < (ins_point *)line + points; point++)
+        ins_put(point, ins_select(lane < first_row, point->re, ins_all(0)),
+                ins_select(lane + INS_LANES < first_row, point->im, ins_all(0)));
 }

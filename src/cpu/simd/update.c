@@ -31,14 +31,15 @@ typedef struct {
 INS_INLINE void update_value(variant v, const ins_row_physics *physics, const ins_band_view *band,
                              const ins_band_update *update, int x, int part)
 {
-    const ptrdiff_t at = (ptrdiff_t)x * INS_PARTS + part;
-    ins_value *first = (ins_value *)update->lines[0] + at, *second = (ins_value *)update->lines[1] + at;
+    const ptrdiff_t at = update->places[x];
+    ins_value *first = (ins_value *)(update->lines[0] + at) + part,
+              *second = (ins_value *)(update->lines[1] + at) + part;
     const ins_voxel point = ins_read_voxel(physics, v.kind, v.features, band, v.axis, x, part);
     if (v.kind == INS_ROW_VELOCITY) {
-        ins_step_velocity(physics, v.features, band, v.axis, &point, *first);
+        *first = ins_step_velocity(physics, v.features, band, v.axis, &point, *first);
     } else if (v.kind == INS_ROW_DENSITY) {
         const bool third = v.features & INS_FEATURE_3D && !update->merged;
-        ins_value line[3] = {*first, *second, third ? ins_load(update->lines[2], at) : ins_all(0)};
+        ins_value line[3] = {*first, *second, third ? ins_load(update->lines[2] + at, part) : ins_all(0)};
         ins_step_density(physics, v.features, band, &point, line);
         *first = line[0];
         if (v.features & INS_FEATURE_POWER_LAW)
@@ -152,9 +153,7 @@ static void record(const ins_band_update *update, ins_band_view band, int first,
 {
     ins_row_physics physics = update->stage->physics;
     physics.field[0] = update->stage->physics.field[update->axis];
-    const bool velocity = update->stage->kind == INS_ROW_VELOCITY;
-    const float *line = velocity ? physics.field[0].values + band.origin * INS_LANES : update->lines[0];
-    if (velocity)
+    if (update->stage->kind == INS_ROW_VELOCITY)
         band.watched = (ins_span){0, 0, 0};
     if (!physics.field[0].highest && !physics.field[0].lowest && !physics.tones.count) {
         first = (int)ins_max(first, band.watched.first);
@@ -164,7 +163,7 @@ static void record(const ins_band_update *update, ins_band_view band, int first,
         INS_UNROLL
         for (int part = 0; part < INS_PARTS; part++) {
             const ins_voxel point = ins_read_voxel(&physics, INS_ROW_STORE, 0, &band, 0, x, part);
-            ins_emit(&physics, &band, &point, ins_load(line, x * INS_PARTS + part));
+            ins_emit(&physics, &band, &point, ins_load(update->lines[0] + update->places[x], part));
         }
     }
 }

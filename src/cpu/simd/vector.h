@@ -12,6 +12,13 @@
 #define INS_JOIN_EXPANDED(name, set) INS_JOIN(name, set)
 #define INS_IN_SET(name) INS_JOIN_EXPANDED(name, INS_SET)
 
+/* The large butterflies take as long to compile as all the others, which a fallback does not repay. */
+#if defined(__x86_64__) && !defined(__AVX2__)
+#define INS_LARGEST_RADIX 16
+#else
+#define INS_LARGEST_RADIX 32
+#endif
+
 typedef float ins_vector __attribute__((vector_size(4 * INS_LANES)));
 typedef int ins_mask __attribute__((vector_size(4 * INS_LANES)));
 
@@ -41,15 +48,18 @@ INS_INLINE void ins_put(ins_point *to, ins_vector re, ins_vector im)
     to->im = im;
 }
 
-ins_butterflies *INS_IN_SET(ins_butterflies_of)(int radix);
-void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *values);
-void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *values);
+ins_butterflies *const *INS_IN_SET(ins_butterflies_of)(int radix);
+void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *line);
+void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line);
 void INS_IN_SET(ins_add)(float *sum, const float *term, int points);
+void INS_IN_SET(ins_clear_rows)(float *line, int points, int first_row);
 bool INS_IN_SET(ins_may_merge)(const ins_plane_stage *stage, ins_index band);
 void INS_IN_SET(ins_update)(const ins_band_update *update);
 void INS_IN_SET(ins_gains)(ins_gain gain, const float *across, const float *along, int count, float *gains);
-void INS_IN_SET(ins_weigh)(const ins_weighing *weighing, const float *in, float *out);
-void INS_IN_SET(ins_multiply)(const float *in, int step, const ins_complex *factors, int count, float *out);
+void INS_IN_SET(ins_mix)(float *a, const ins_complex *a_factors, const float *b, const ins_complex *b_factors,
+                         int count);
+void INS_IN_SET(ins_multiply)(const float *in, const ins_complex *factors, int count, const int *places,
+                              float *out);
 unsigned INS_IN_SET(ins_peak)(const float *values, int64_t count);
 
 #endif
