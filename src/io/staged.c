@@ -16,8 +16,9 @@ ins_status ins_staged_status(const ins_staged *staged, int code, ins_error *err)
 {
     if (!code)
         return INS_OK;
-    return ins_fail(err, code == ENOMEM ? INS_ENOMEM : INS_EIO, "cannot write the %s %s: %s", staged->role,
-                    staged->name, ins_file_problem(code));
+    return ins_fail(err, code == ENOMEM ? INS_ENOMEM : INS_EIO, "cannot write the %s %s: %s%s", staged->role,
+                    staged->name, ins_file_problem(code),
+                    code == ETXTBSY ? ". Close it there, and repeat the command" : "");
 }
 
 static char *temporary_path(const char *path, const char *tag)

@@ -67,6 +67,13 @@ def bare(tmp_path):
     }
 
 
+@pytest.fixture
+def driver():
+    installed = shutil.copy(fake_driver(), DRIVE_C / "windows/system32/nvcuda.dll")
+    yield
+    installed.unlink()
+
+
 FAILURES = {
     "stub": ({"EMULATOR_INIT_RESULT": 34}, "nvcuda.dll is the CUDA toolkit's stub", "out of PATH"),
     "old driver": ({"EMULATOR_DRIVER": 10020}, "too old: it supports CUDA 10.2", "driver 470"),
@@ -85,7 +92,7 @@ FAILURES = {
     "prohibited": ({"EMULATOR_GPUS": "86:prohibited"}, "prohibited mode", "as administrator"),
     "full": ({"EMULATOR_GPUS": "86:full"}, "has no free memory", "stop them"),
     "old card": ({"EMULATOR_GPUS": "35"}, "it is sm_35, and sm_50 or newer", "CPU"),
-    "too small": ({"EMULATOR_MEMORY_MB": 0}, "memory", "GPU"),
+    "too small": ({"EMULATOR_MEMORY_MB": 0}, "needs", "0 bytes"),
     "no NVRTC": ({}, "NVRTC, NVIDIA's compiler for the GPU kernels, was not found", "pip install"),
     "wrong path": ({"INSONIFY_CUDA_DRIVER": "C:\\none\\nvcuda.dll"}, "was not found", "unset"),
     "no library": ({"INSONIFY_CUDA_DRIVER": ".\\in.h5"}, "no DLL for 64-bit Windows", "unset"),
@@ -94,9 +101,9 @@ FAILURES = {
 
 
 @pytest.mark.parametrize("name", FAILURES)
-def test_cause_and_fix(bare, name):
+def test_cause_and_fix(bare, driver, name):
     settings, cause, fix = FAILURES[name]
-    settings = bare | {"INSONIFY_CUDA_DRIVER": fake_driver()} | settings
+    settings = bare | settings
     message = fail(*FILES, "--device", "gpu", **settings)
     assert cause in message and fix in message and message.count("\n") == 1
     assert not any(word in message for word in ("LD_LIBRARY_PATH", "/dev/", "ulimit", "fork", "root"))
@@ -108,11 +115,9 @@ def test_the_driver_comes_from_the_system_alone(bare):
     assert "no NVIDIA driver was found" in fail(*FILES, "--device", "gpu", **bare, WINEPATH=bare["folder"])
 
 
-def test_the_driver_in_system32(bare):
-    """Under another name, as other tests share this Windows; a bare name takes the same way."""
-    installed = shutil.copy(fake_driver(), DRIVE_C / "windows/system32/nvcuda-test.dll")
-    facts = doctor(**bare, INSONIFY_CUDA_DRIVER=installed.name, EMULATOR_GPUS="89", EMULATOR_DRIVER=12060)[1]
-    assert facts["driver"] == ["560.94, for CUDA 12.6 (C:\\windows\\system32\\nvcuda-test.dll)"]
+def test_the_doctor_reports_the_driver(bare, driver):
+    facts = doctor(**bare, EMULATOR_GPUS="89", EMULATOR_DRIVER=12060)[1]
+    assert facts["driver"] == ["560.94, for CUDA 12.6 (C:\\windows\\system32\\nvcuda.dll)"]
     assert "sm_89" in facts["GPU 0"][0]
 
 
@@ -158,9 +163,9 @@ def test_nvrtc_never_comes_from_the_current_folder(bare):
     assert doctor(**bare, windows=relative)[1]["NVRTC"] == ["none"]
 
 
-def test_an_unsuitable_nvrtc_is_explained(bare, tmp_path):
+def test_an_unsuitable_nvrtc_is_explained(bare, driver, tmp_path):
     install_nvrtc(tmp_path / "program", "13.0")
-    machine = bare | {"INSONIFY_CUDA_DRIVER": fake_driver(), "EMULATOR_GPUS": "61"}
+    machine = bare | {"EMULATOR_GPUS": "61"}
     assert "has dropped GPUs before sm_75" in fail(*FILES, "--device", "gpu", **machine)
     (tmp_path / "program/nvrtc-builtins64_130.dll").unlink()
     assert "needs nvrtc-builtins64_130.dll beside it" in fail(*FILES, "--device", "gpu", **machine)

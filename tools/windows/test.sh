@@ -17,6 +17,7 @@ obey_modes=()
 "${obey_modes[@]}" wineserver --persistent
 trap 'wineserver --kill' EXIT
 wineboot --init </dev/null >"$work/wineboot.log" 2>&1
+rm -f "$WINEPREFIX/drive_c/windows/system32/nvcuda.dll" # of a test that was killed
 
 # Stands for the Linux program, in tests that take any.
 program=$work/bin/insonify
@@ -30,7 +31,7 @@ run() {
     OMP_WAIT_POLICY=passive "$python" "$@" || status=1
 }
 
-run -m pytest --numprocesses "$jobs" tests/windows
+run -m pytest tests/windows # one at a time, as they install DLLs in the one Windows
 INSONIFY_BUILD=$work/bin run -m pytest --numprocesses "$jobs" -m 'not long' tests/scene tests/media/test_media.py \
     tests/test_{conformance,checkpoint,plot}.py tests/doctor/test_doctor_{text,binaries}.py
 if [ -d "$shared" ]; then
