@@ -92,7 +92,7 @@ FAILURES = {
     "prohibited": ({"EMULATOR_GPUS": "86:prohibited"}, "prohibited mode", "as administrator"),
     "full": ({"EMULATOR_GPUS": "86:full"}, "has no free memory", "stop them"),
     "old card": ({"EMULATOR_GPUS": "35"}, "it is sm_35, and sm_50 or newer", "CPU"),
-    "too small": ({"EMULATOR_MEMORY_MB": 0}, "needs", "0 bytes"),
+    "too small": ({"EMULATOR_MEMORY_MB": 0}, "of GPU memory", "0.00 GB is free"),
     "no NVRTC": ({}, "NVRTC, NVIDIA's compiler for the GPU kernels, was not found", "pip install"),
     "wrong path": ({"INSONIFY_CUDA_DRIVER": "C:\\none\\nvcuda.dll"}, "was not found", "unset"),
     "no library": ({"INSONIFY_CUDA_DRIVER": ".\\in.h5"}, "no DLL for 64-bit Windows", "unset"),
