@@ -114,6 +114,7 @@ static ins_status open_cpu(const ins_device_request *request, ins_device **out, 
                                   .sheet_planes = device->grid.sheet_planes,
                                   .spectrum_bytes = ins_spectrum_bytes(&device->grid),
                                   .free_bytes = (size_t)ins_host_memory_free(),
+                                  .on_host = true,
                                   .pieces = ins_pieces_of(&device->grid)};
     for (int i = 0; i < device->team.size; i++)
         traits->scratch_bytes += scratch_bytes(device, i);

@@ -26,6 +26,7 @@ typedef struct {
     size_t spectrum_bytes;
     size_t scratch_bytes; /* that the back end will allocate for itself */
     size_t free_bytes;
+    bool on_host;      /* so that what is in transit adds to the same memory */
     ins_pieces pieces; /* on several ranks */
 } ins_device_traits;
 

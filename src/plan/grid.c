@@ -8,7 +8,7 @@
 #define INS_POINTWISE static inline
 #include "physics/sparse.h"
 
-enum { SLAB_FLOATS = 1 << 20 };
+enum { SLAB_FLOATS = 1 << 20, LEAST_SLAB_FLOATS = 1 << 17, SLABS_ON_HOST = 16 };
 
 ins_grid ins_make_grid(const ins_model *model, ins_range planes, const ins_device_traits *traits)
 {
@@ -21,7 +21,9 @@ ins_grid ins_make_grid(const ins_model *model, ins_range planes, const ins_devic
                      .bands = sheets * sheet_bands,
                      .band_floats = (int64_t)nx * traits->band_rows};
     grid.field_floats = grid.bands * grid.band_floats;
-    const int64_t slab_sheets = ins_max(1, ins_min(sheets, SLAB_FLOATS / (sheet_bands * grid.band_floats)));
+    const int64_t share = ins_max(LEAST_SLAB_FLOATS, grid.field_floats / SLABS_ON_HOST);
+    const int64_t floats = traits->on_host ? ins_min(SLAB_FLOATS, share) : SLAB_FLOATS;
+    const int64_t slab_sheets = ins_max(1, ins_min(sheets, floats / (sheet_bands * grid.band_floats)));
     grid.slab_planes = (int)slab_sheets * traits->sheet_planes;
     return grid;
 }
