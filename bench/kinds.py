@@ -32,7 +32,7 @@ class Grid:
 
     def plane(self, half_width: float) -> np.ndarray:
         """A square of points just inside the first PML along x."""
-        on_plane = np.arange(self.shape[0]) == self.pml[0] + 1
+        on_plane = np.arange(self.shape[0]) == min(self.pml[0] + 1, self.shape[0] - 1)
         return indices(on_plane & (abs(self.y) < half_width) & (abs(self.z) < half_width))
 
     def bowl(self) -> np.ndarray:
@@ -75,7 +75,10 @@ def skull(grid: Grid) -> Datasets:
 
 
 def absorbers(grid: Grid) -> Datasets:
-    spots = (np.exp(-(grid.distance(x, y) ** 2) / 0.002) for x, y in [(-0.6, 0), (0, 0.3), (0.4, -0.5)])
+    centres = [(-0.6, 0.0), (0.0, 0.3), (0.4, -0.5)]
+    if grid.shape[0] < 16:  # or they would fall between the points, and leave a field of denormal numbers
+        centres = [(grid.x.flat[abs(grid.x - x).argmin()], y) for x, y in centres]
+    spots = (np.exp(-(grid.distance(x, y) ** 2) / 0.002) for x, y in centres)
     return {"p0_source_input": sum(spots)}
 
 

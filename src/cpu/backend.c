@@ -25,11 +25,14 @@ static scratch_sizes size_scratch(const ins_device *device)
     const int64_t filter_points =
         ins_max(device->last.forward.work_points, device->mirrored.forward.work_points);
     const int64_t distinct_gains = grid->flat ? grid->ny : grid->depth / 2 + 1;
-    return (scratch_sizes){.line = (ins_max(device->x.forward.work_points + 2, filter_points) | 1) *
-                                   grid->band_rows,
-                           .work = device->y.forward.work_points * grid->band_rows,
-                           .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
-                           .sheets = 3 * grid->sheet_floats};
+    return (scratch_sizes){
+        .line =
+            (ins_max(ins_max(device->x.forward.work_points + 2, grid->narrow ? grid->ny : 0), filter_points) |
+             1) *
+            grid->band_rows,
+        .work = device->y.forward.work_points * grid->band_rows,
+        .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
+        .sheets = 3 * grid->sheet_floats};
 }
 
 /* Only as many workers as there are sheets can hold one. */

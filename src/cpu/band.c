@@ -4,17 +4,18 @@
 #include <string.h>
 
 /* In the scratch sheet; in 2D, which has no pass along y here, in the spectrum itself. */
-static ins_band_spectra band_spectra(const ins_sheet_task *task, int line, const void *spectrum, int band)
+static inline ins_band_spectra band_spectra(const ins_sheet_task *task, int line, const void *spectrum,
+                                            int band)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
-    ins_band_spectra spectra = {.column_floats = grid->sheet_column_floats, .bins = &device->bins};
-    for (int half = 0; half < 2; half++) {
-        const int row = band * grid->band_rows + half * grid->lanes;
-        spectra.halves[half] = grid->flat ? (float *)spectrum + device->y_places[row]
-                                          : ins_scratch_column(task, line, 0) + row * grid->band_rows;
-    }
-    return spectra;
+    const int row = band * grid->band_rows, floats = grid->narrow ? 1 : grid->band_rows;
+    float *first = grid->flat ? (float *)spectrum : ins_scratch_column(task, line, 0);
+    return (ins_band_spectra){
+        {first + (grid->flat ? device->y_places[row] : row * floats),
+         first + (grid->flat ? device->y_places[row + grid->lanes] : (row + grid->lanes) * floats)},
+        grid->sheet_column_floats,
+        &device->bins};
 }
 
 static void clear_spare_spectra(const ins_cpu_grid *grid, int rows, const ins_band_spectra *spectra)
@@ -34,10 +35,8 @@ static bool merge_divergence(const ins_sheet_task *task, int band, ins_index num
     if (stage->kind != INS_ROW_DENSITY || task->set->inputs != 3 || device->grid.flat ||
         stage->input[1].along_x != stage->input[2].along_x || !device->kernels->may_merge(stage, number))
         return false;
-    const int offset = band * device->grid.band_rows * device->grid.band_rows;
-    for (int column = 0; column < device->grid.columns; column++)
-        device->kernels->add(ins_scratch_column(task, 1, column) + offset,
-                             ins_scratch_column(task, 2, column) + offset, device->grid.band_rows);
+    const ins_band_spectra sum = band_spectra(task, 1, NULL, band), term = band_spectra(task, 2, NULL, band);
+    device->kernels->add(&sum, &term);
     return true;
 }
 

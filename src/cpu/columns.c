@@ -40,9 +40,9 @@ static void extract_nyquist(const ins_cpu_grid *grid, float *column)
     add_nyquist(grid, column, -1, column);
 }
 
-/* ---- Y- and Y+ ---- */
+/* ---- A column of each plane ---- */
 
-void ins_invert_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
+static void invert_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
@@ -67,7 +67,7 @@ void ins_invert_column(const ins_sheet_task *task, int line, int column, ins_wor
         memset(to, 0, (size_t)(end - to) * sizeof(float));
 }
 
-void ins_forward_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
+static void forward_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
@@ -82,4 +82,72 @@ void ins_forward_column(const ins_sheet_task *task, int line, int column, ins_wo
         from += grid->ny * grid->band_rows;
         to += grid->plane_floats;
     }
+}
+
+/* ---- A narrow grid: `lanes` lines, counted through the bins of x and then the planes ---- */
+
+/* Lanes past the sheet's last line repeat it. False if the batch has no lines. */
+static bool find_batch(const ins_sheet_task *task, int line, int number, const void *spectrum,
+                       ins_batch *bins, ins_batch *rows)
+{
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    const int first = number * grid->lanes, count = ins_planes_of(grid, task->sheet) * grid->x_bins - first;
+    float *sheet = (float *)spectrum + ins_sheet_offset(grid, task->sheet, 0);
+    *bins = (ins_batch){.length = grid->ny, .imaginary = grid->lanes, .in_points = true};
+    *rows = (ins_batch){.length = grid->ny, .imaginary = grid->sheet_column_floats};
+    for (int lane = 0, plane = first / grid->x_bins, kx = first % grid->x_bins;
+         count > 0 && lane < grid->lanes; lane++) {
+        bins->starts[lane] = sheet + plane * grid->plane_floats + kx * grid->y_blocks * grid->band_rows;
+        rows->starts[lane] = ins_scratch_column(task, line, 2 * kx) + plane * grid->ny;
+        if (lane + 1 < count && ++kx == grid->x_bins)
+            plane++, kx = 0;
+    }
+    return count > 0;
+}
+
+static void transform_batch(const ins_device *device, const ins_transform *transform,
+                            const ins_complex *factors, const ins_batch *from, const ins_batch *to,
+                            ins_worker *worker)
+{
+    float *values = worker->lines[0];
+    ins_fetch_during(&worker->ahead, transform->fetch_slots);
+    device->kernels->interleave(from, values);
+    ins_transform_run(transform, (ins_scaling){.factors = factors}, values, values, worker->work,
+                      &worker->ahead);
+    device->kernels->separate(to, values);
+}
+
+static void clear_spare_rows(const ins_sheet_task *task, int line)
+{
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    const int rows = ins_planes_of(grid, task->sheet) * grid->ny,
+              spare = grid->sheet_bands * grid->band_rows - rows;
+    for (int column = 0; spare && column < ins_sheet_columns(grid); column++)
+        memset(ins_scratch_column(task, line, column) + rows, 0, (size_t)spare * sizeof(float));
+}
+
+/* ---- Y- and Y+ ---- */
+
+void ins_invert_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    const int input = task->set->first_input + line;
+    ins_batch bins, rows;
+    if (!device->grid.narrow)
+        invert_column(task, line, batch, worker);
+    else if (find_batch(task, line, batch, task->job->stage->input[input].spectrum, &bins, &rows))
+        transform_batch(device, &device->y.inverse, task->job->y_weights[input], &bins, &rows, worker);
+    if (device->grid.narrow && batch == 0)
+        clear_spare_rows(task, line);
+}
+
+void ins_forward_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker)
+{
+    const ins_device *device = task->job->device;
+    ins_batch bins, rows;
+    if (!device->grid.narrow)
+        forward_column(task, line, batch, worker);
+    else if (find_batch(task, line, batch, task->job->stage->output[task->set->first_output + line], &bins,
+                        &rows))
+        transform_batch(device, &device->y.forward, NULL, &rows, &bins, worker);
 }

@@ -116,17 +116,18 @@ static const void *unread_output(const ins_sheet_task *task)
 
 /* A pass fetches what the next one reads or writes. The passes left over share the next task's first input.
  */
-void ins_expect_next_column(const ins_sheet_task *task, int pass, int column, ins_lookahead *ahead)
+void ins_expect_next_batch(const ins_sheet_task *task, int pass, int batch, ins_lookahead *ahead)
 {
     const ins_cpu_grid *grid = &task->job->device->grid;
     const void *output = unread_output(task);
     const int inputs = task->set->inputs, busy = inputs ? inputs - !output : 0;
+    const int parts = grid->batches / grid->columns;
     if (pass < busy) {
         const void *spectrum = pass + 1 < inputs ? input_of(task, pass + 1) : output;
-        expect_sheet(grid, spectrum, task->sheet, column, 1, ahead);
+        expect_sheet(grid, spectrum, task->sheet, batch, parts, ahead);
     } else {
         const ins_sheet_task next = following(*task);
-        expect_sheet(grid, input_of(&next, 0), next.sheet, (pass - busy) * grid->columns + column,
-                     inputs + task->set->outputs - busy, ahead);
+        expect_sheet(grid, input_of(&next, 0), next.sheet, (pass - busy) * grid->batches + batch,
+                     (inputs + task->set->outputs - busy) * parts, ahead);
     }
 }

@@ -48,13 +48,18 @@ static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int
     column += job->window.first_column;
     strip += job->window.first_strip;
     const float *x = job->stage->theta2[0], *y = job->stage->theta2[1];
-    const int lanes = grid->lanes, first_ky = (column * grid->nyquist_strips + strip - grid->ny) * lanes;
+    const int lanes = grid->lanes;
     float across[INS_MAX_LANES];
-    for (int lane = 0; lane < lanes; lane++)
-        if (strip < grid->ny)
+    if (grid->narrow || strip >= grid->ny) {
+        const int kx = grid->narrow ? (int)ins_min(strip / grid->y_blocks, grid->nx / 2) : grid->nx / 2;
+        const int first_ky = grid->narrow ? ins_first_of_block(grid, strip % grid->y_blocks)
+                                          : (column * grid->nyquist_strips + strip - grid->ny) * lanes;
+        for (int lane = 0; lane < lanes; lane++)
+            across[lane] = x[kx] + y[ins_min(first_ky + lane, grid->ny - 1)];
+    } else {
+        for (int lane = 0; lane < lanes; lane++)
             across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
-        else
-            across[lane] = x[grid->nx / 2] + y[ins_min(first_ky + lane, grid->ny - 1)];
+    }
     job->device->kernels->gains(gain, across, job->theta2, job->distinct, gains);
 }
 

@@ -9,22 +9,45 @@ enum { MOST_SHEET_POINTS = 40000 };
 /* Two groups of strips are in the cache at a time. */
 enum { BUNDLE_POINTS = 128, GROUP_POINTS = 2048, LEAST_GROUP = 8, MOST_GROUP = 32 };
 
-/* The fewest planes that leave little of their last band empty. */
+static double padding_of(int64_t count, int multiple)
+{
+    return (double)ins_round_up(count, multiple) / (double)count;
+}
+
+/* The fewest planes that leave little of their last band empty, and in a narrow grid of their last batch. */
 static int planes_in_sheet(const ins_cpu_grid *grid)
 {
     int best = 1;
     double least_padding = 1e9;
     for (int planes = 1; planes <= ins_min(grid->nz, grid->band_rows); planes++) {
-        const int64_t rows = (int64_t)planes * grid->ny;
-        if (planes > 1 && rows * grid->nx > MOST_SHEET_POINTS && rows > 2 * grid->band_rows)
+        const int64_t rows = (int64_t)planes * grid->ny, lines = (int64_t)planes * grid->x_bins;
+        const bool enough = rows > 2 * grid->band_rows && (!grid->narrow || lines > 2 * grid->lanes);
+        if (planes > 1 && rows * grid->nx > MOST_SHEET_POINTS && enough)
             break;
-        const double padding = (double)ins_round_up(rows, grid->band_rows) / (double)rows;
+        const double padding =
+            padding_of(rows, grid->band_rows) * (grid->narrow ? padding_of(lines, grid->lanes) : 1);
         if (padding < 0.93 * least_padding) {
             best = planes;
             least_padding = padding;
         }
     }
     return best;
+}
+
+/* The narrow layout transposes twice more, so it must save a good part of the strips. */
+static void choose_strips(ins_cpu_grid *grid)
+{
+    const int lanes = grid->lanes;
+    grid->flat = grid->depth == 1;
+    grid->packed = !grid->flat && grid->nx % (2 * lanes) == 0 && grid->ny >= lanes;
+    grid->x_bins = grid->nx / 2 + !grid->packed;
+    grid->y_blocks = (int)ins_divide_up(grid->ny, lanes);
+    grid->columns = (int)ins_divide_up(grid->x_bins, lanes);
+    grid->narrow = !grid->flat && grid->ny >= lanes &&
+                   100 * grid->x_bins * grid->y_blocks < 76 * grid->columns * grid->ny;
+    if (grid->narrow)
+        grid->columns = 1;
+    grid->nyquist_strips = grid->packed ? (int)ins_divide_up(grid->y_blocks, grid->columns) : 0;
 }
 
 static void group_strips(ins_cpu_grid *grid, int strips)
@@ -69,19 +92,21 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
     ins_cpu_grid grid = {.nx = points[0], .ny = points[1], .depth = points[2], .lanes = lanes};
     grid.nz = part.ranks ? part.planes : grid.depth;
     grid.band_rows = 2 * lanes;
-    grid.flat = grid.depth == 1;
-    grid.packed = !grid.flat && grid.nx % (2 * lanes) == 0 && grid.ny >= lanes;
-    grid.columns = (int)ins_divide_up(grid.nx / 2 + !grid.packed, lanes);
-    grid.nyquist_strips = grid.packed ? (int)ins_divide_up(grid.ny, (int64_t)lanes * grid.columns) : 0;
-    group_strips(&grid, grid.flat ? 1 : grid.ny + grid.nyquist_strips);
+    choose_strips(&grid);
+    group_strips(&grid, grid.flat     ? 1
+                        : grid.narrow ? grid.x_bins * grid.y_blocks
+                                      : grid.ny + grid.nyquist_strips);
     cut_columns(&grid, part.ranks);
 
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
     grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);
     const int gaps = grid.flat && grid.ny >= INS_LEAST_GAPPED ? INS_MOST_GAPS : 0;
-    grid.sheet_column_floats = odd_stride(&grid, (int64_t)grid.sheet_bands * grid.band_rows + gaps);
-    grid.sheet_floats = grid.flat ? 0 : grid.columns * grid.sheet_column_floats;
+    const int64_t rows = (int64_t)grid.sheet_bands * grid.band_rows;
+    grid.batches =
+        grid.narrow ? (int)ins_divide_up((int64_t)grid.sheet_planes * grid.x_bins, lanes) : grid.columns;
+    grid.sheet_column_floats = odd_stride(&grid, grid.narrow ? grid.sheet_bands : rows + gaps);
+    grid.sheet_floats = grid.flat ? 0 : ins_sheet_columns(&grid) * grid.sheet_column_floats;
 
     grid.plane_floats = odd_stride(&grid, grid.strips);
     grid.column_floats = grid.flat ? grid.sheet_column_floats

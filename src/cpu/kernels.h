@@ -57,20 +57,28 @@ static inline int ins_form_of(const ins_pass *pass, const ins_scaling *scaling)
 
 /* Where a band's line holds the bins of x, in floats. Two spare points follow the transform's own. */
 typedef struct {
-    int columns;
-    int *places; /* [column][bin k, then bin -k][lane] */
-    int echo;    /* the first spare point, which stands for bin -0 */
-    int nowhere; /* the second, for the lanes past the last bin */
-    int nyquist; /* if bin 0 of a spectrum also carries i times this bin; otherwise -1 */
+    int count, columns; /* of bins; no columns if the grid is narrow */
+    int *places;        /* [column][bin k, then bin -k][lane] */
+    int echo;           /* the first spare point, which stands for bin -0 */
+    int nowhere;        /* the second, for the lanes past the last bin */
+    int nyquist;        /* if bin 0 of a spectrum also carries i times this bin; otherwise -1 */
 } ins_bin_map;
 
 /* The half spectra along x of a band's rows: a column of points for each `lanes` bins, a point for each row.
- */
+ * In a narrow grid, each bin has a column of real and one of imaginary parts, with a float for each row. */
 typedef struct {
     float *halves[2]; /* the first column's rows from 0 and from `lanes` */
     int64_t column_floats;
     const ins_bin_map *bins;
 } ins_band_spectra;
+
+/* `lanes` separate complex lines, each in blocks of `lanes` elements. The last block ends with the line. */
+typedef struct {
+    float *starts[INS_MAX_LANES];
+    int length;
+    int64_t imaginary; /* floats from a real part to its imaginary part */
+    bool in_points;    /* a point for each block, so that the last is apart from the one that it overlaps */
+} ins_batch;
 
 /* The physics of one band, in place on its lines. A velocity stage does `axis` alone, in lines[0]. */
 typedef struct {
@@ -90,7 +98,10 @@ typedef struct {
     /* Two real rows with spectra A and B travel as one line, A + i B. */
     void (*gather)(const ins_band_spectra *spectra, float *line);
     void (*scatter)(const ins_band_spectra *spectra, float *line);
-    void (*add)(float *sum, const float *term, int points);
+    void (*add)(const ins_band_spectra *sum, const ins_band_spectra *term);
+    /* Between a batch and a line of points with a lane for each of its lines. */
+    void (*interleave)(const ins_batch *batch, float *line);
+    void (*separate)(const ins_batch *batch, const float *line);
     void (*clear_rows)(float *line, int points, int first_row);
 
     bool (*may_merge)(const ins_plane_stage *stage, ins_index band);

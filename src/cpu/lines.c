@@ -32,16 +32,18 @@ static ins_status map_bins(ins_device *device, ins_error *err)
 {
     const ins_cpu_grid *grid = &device->grid;
     const ins_transform *x = &device->x.forward;
-    const int lanes = grid->lanes, floats = grid->band_rows;
+    const int lanes = grid->lanes, floats = grid->band_rows,
+              columns = (int)ins_divide_up(grid->x_bins, lanes);
     ins_bin_map *bins = &device->bins;
-    *bins = (ins_bin_map){.columns = grid->columns,
-                          .places = calloc((size_t)grid->columns * 2 * lanes, sizeof *bins->places),
+    *bins = (ins_bin_map){.count = grid->x_bins,
+                          .columns = grid->narrow ? 0 : columns,
+                          .places = calloc((size_t)columns * 2 * lanes, sizeof *bins->places),
                           .echo = x->line_points * floats,
                           .nowhere = (x->line_points + 1) * floats,
                           .nyquist = grid->packed ? x->places[grid->nx / 2] : -1};
     if (!bins->places)
         return no_memory(err);
-    for (int k = 0; k < grid->columns * lanes; k++) {
+    for (int k = 0; k < columns * lanes; k++) {
         int *place = bins->places + k / lanes * 2 * lanes + k % lanes;
         const bool used = 2 * k <= grid->nx;
         place[0] = used ? x->places[k] : bins->nowhere;

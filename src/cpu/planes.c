@@ -10,16 +10,16 @@ static void advance_set(const ins_sheet_task *task, ins_worker *worker)
 {
     const ins_cpu_grid *grid = &task->job->device->grid;
     for (int line = 0; line < task->set->inputs; line++)
-        for (int column = 0; column < grid->columns; column++) {
-            ins_expect_next_column(task, line, column, &worker->ahead);
-            ins_invert_column(task, line, column, worker);
+        for (int batch = 0; batch < grid->batches; batch++) {
+            ins_expect_next_batch(task, line, batch, &worker->ahead);
+            ins_invert_batch(task, line, batch, worker);
         }
     for (int band = 0; band < grid->sheet_bands; band++)
         ins_advance_band(task, band, worker);
     for (int line = 0; line < task->set->outputs; line++)
-        for (int column = 0; column < grid->columns; column++) {
-            ins_expect_next_column(task, task->set->inputs + line, column, &worker->ahead);
-            ins_forward_column(task, line, column, worker);
+        for (int batch = 0; batch < grid->batches; batch++) {
+            ins_expect_next_batch(task, task->set->inputs + line, batch, &worker->ahead);
+            ins_forward_batch(task, line, batch, worker);
         }
 }
 
@@ -51,10 +51,10 @@ static ins_sheet_task shared_task(const void *context, int64_t item, int items_i
 
 static void invert_shared(const void *context, int64_t item, ins_worker *worker)
 {
-    const int columns = ((const ins_sheet_task *)context)->job->device->grid.columns;
-    const ins_sheet_task task = shared_task(context, item, columns);
+    const int batches = ((const ins_sheet_task *)context)->job->device->grid.batches;
+    const ins_sheet_task task = shared_task(context, item, batches);
     for (int line = 0; line < task.set->inputs; line++)
-        ins_invert_column(&task, line, (int)(item % columns), worker);
+        ins_invert_batch(&task, line, (int)(item % batches), worker);
 }
 
 static void advance_shared(const void *context, int64_t item, ins_worker *worker)
@@ -66,10 +66,10 @@ static void advance_shared(const void *context, int64_t item, ins_worker *worker
 
 static void forward_shared(const void *context, int64_t item, ins_worker *worker)
 {
-    const int columns = ((const ins_sheet_task *)context)->job->device->grid.columns;
-    const ins_sheet_task task = shared_task(context, item, columns);
+    const int batches = ((const ins_sheet_task *)context)->job->device->grid.batches;
+    const ins_sheet_task task = shared_task(context, item, batches);
     for (int line = 0; line < task.set->outputs; line++)
-        ins_forward_column(&task, line, (int)(item % columns), worker);
+        ins_forward_batch(&task, line, (int)(item % batches), worker);
 }
 
 /* The last round of sheets is shared if it would leave many threads idle for long. */
@@ -94,9 +94,9 @@ void ins_plane_job_run(const ins_plane_job *job, ins_index step)
     task.sheet = grid->sheets - shared;
     ins_team_share(team, task.sheet, advance_sheet, &task);
     for (task.set = job->sets; shared && task.set < job->sets + job->set_count; task.set++) {
-        ins_team_share(team, (int64_t)shared * grid->columns, invert_shared, &task);
+        ins_team_share(team, (int64_t)shared * grid->batches, invert_shared, &task);
         ins_team_share(team, (int64_t)shared * grid->sheet_bands, advance_shared, &task);
-        ins_team_share(team, (int64_t)shared * grid->columns, forward_shared, &task);
+        ins_team_share(team, (int64_t)shared * grid->batches, forward_shared, &task);
     }
 }
 

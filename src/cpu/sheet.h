@@ -31,13 +31,13 @@ static inline float *ins_scratch_column(const ins_sheet_task *task, int line, in
 }
 
 /* Y- of one of the set's inputs into the scratch, X on a band of it, and Y+ out of it into an output. */
-void ins_invert_column(const ins_sheet_task *task, int line, int column, ins_worker *worker);
+void ins_invert_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker);
 void ins_advance_band(const ins_sheet_task *task, int band, ins_worker *worker);
-void ins_forward_column(const ins_sheet_task *task, int line, int column, ins_worker *worker);
+void ins_forward_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker);
 
-/* What to fetch during X on a band, and during a column of pass `pass` along y: the inputs', then the
+/* What to fetch during X on a band, and during a batch of pass `pass` along y: the inputs', then the
  * outputs'. Both expect sheets and bands to be taken in order. */
 void ins_expect_next_band(const ins_sheet_task *task, int band, ins_lookahead *ahead);
-void ins_expect_next_column(const ins_sheet_task *task, int pass, int column, ins_lookahead *ahead);
+void ins_expect_next_batch(const ins_sheet_task *task, int pass, int batch, ins_lookahead *ahead);
 
 #endif

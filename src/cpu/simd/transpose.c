@@ -3,6 +3,8 @@
  * Real rows with spectra A and B make the line L(k) = A + i B, L(nx - k) = conj A + i conj B. */
 #include "cpu/simd/vector.h"
 
+typedef ins_vector loose_vector __attribute__((aligned(sizeof(float))));
+
 #define FOUR_LANES(F, step, first) F(first, step), F(first + 1, step), F(first + 2, step), F(first + 3, step)
 #if INS_LANES == 4
 #define EACH_LANE(F, step) FOUR_LANES(F, step, 0)
@@ -100,12 +102,42 @@ INS_INLINE ins_point *rows_at(const ins_band_spectra *spectra, int half, int col
     return (ins_point *)(spectra->halves[half] + column * spectra->column_floats);
 }
 
+/* A narrow grid's lanes already run along y. */
+INS_INLINE ins_vector *part_at(const ins_band_spectra *spectra, int half, int bin, int part)
+{
+    return (ins_vector *)rows_at(spectra, half, 2 * bin + part);
+}
+
+INS_INLINE const int *places_of(const ins_bin_map *bins, unsigned bin)
+{
+    return bins->places + bin / INS_LANES * 2 * INS_LANES + bin % INS_LANES;
+}
+
+INS_INLINE void gather_bin(const ins_band_spectra *spectra, int bin, const int *places, float *line)
+{
+    const ins_point a = {*part_at(spectra, 0, bin, 0), *part_at(spectra, 0, bin, 1)};
+    const ins_point b = {*part_at(spectra, 1, bin, 0), *part_at(spectra, 1, bin, 1)};
+    ins_put(point_at(line, places[0]), a.re - b.im, b.re + a.im);
+    ins_put(point_at(line, places[INS_LANES]), a.re + b.im, b.re - a.im);
+}
+
+INS_INLINE void scatter_bin(const ins_band_spectra *spectra, int bin, const int *places, float *line)
+{
+    const ins_point *rising = point_at(line, places[0]), *falling = point_at(line, places[INS_LANES]);
+    *part_at(spectra, 0, bin, 0) = 0.5f * (rising->re + falling->re);
+    *part_at(spectra, 0, bin, 1) = 0.5f * (rising->im - falling->im);
+    *part_at(spectra, 1, bin, 0) = 0.5f * (rising->im + falling->im);
+    *part_at(spectra, 1, bin, 1) = 0.5f * (falling->re - rising->re);
+}
+
 void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *line)
 {
     const ins_bin_map bins = *spectra->bins;
     for (int column = 0; column < bins.columns; column++)
         gather_column(rows_at(spectra, 0, column), rows_at(spectra, 1, column),
                       bins.places + 2 * INS_LANES * column, line);
+    for (int bin = 0; !bins.columns && bin < bins.count; bin++)
+        gather_bin(spectra, bin, places_of(&bins, bin), line);
     ins_point *first = point_at(line, 0);
     const ins_point *echo = point_at(line, bins.echo);
     if (bins.nyquist >= 0)
@@ -124,15 +156,55 @@ void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line)
     for (int column = 0; column < bins.columns; column++)
         scatter_column(rows_at(spectra, 0, column), rows_at(spectra, 1, column),
                        bins.places + 2 * INS_LANES * column, line);
+    for (int bin = 0; !bins.columns && bin < bins.count; bin++)
+        scatter_bin(spectra, bin, places_of(&bins, bin), line);
 }
 
-void INS_IN_SET(ins_add)(float *sum, const float *term, int points)
+/* In a sheet's scratch, where the halves are neighbours. */
+void INS_IN_SET(ins_add)(const ins_band_spectra *sum, const ins_band_spectra *term)
 {
-    for (int i = 0; i < points; i++) {
-        ins_point *a = (ins_point *)sum + i;
-        const ins_point *b = (const ins_point *)term + i;
-        ins_put(a, a->re + b->re, a->im + b->im);
+    const ins_bin_map bins = *sum->bins;
+    const int points = bins.columns ? 2 * INS_LANES : 1;
+    for (int column = 0; column < (bins.columns ? bins.columns : 2 * bins.count); column++) {
+        ins_point *a = rows_at(sum, 0, column);
+        const ins_point *b = rows_at(term, 0, column);
+        for (int i = 0; i < points; i++)
+            ins_put(a + i, a[i].re + b[i].re, a[i].im + b[i].im);
     }
+}
+
+INS_INLINE void move_batch(const ins_batch *shared, bool interleaves, ins_point *line)
+{
+    const ins_batch batch = *shared;
+    for (int y = 0; y < batch.length; y += INS_LANES) {
+        const int first = y + INS_LANES < batch.length ? y : batch.length - INS_LANES;
+        INS_UNROLL
+        for (int part = 0; part < 2; part++) {
+            const int64_t at = (batch.in_points ? 2 * y : first) + part * batch.imaginary;
+            ins_vector v[INS_LANES];
+            INS_UNROLL
+            for (int i = 0; i < INS_LANES; i++)
+                v[i] = interleaves ? *(const loose_vector *)(batch.starts[i] + at)
+                                   : *half_of(line + first + i, part);
+            transpose(v);
+            INS_UNROLL
+            for (int i = 0; i < INS_LANES; i++)
+                if (interleaves)
+                    *half_of(line + first + i, part) = v[i];
+                else
+                    *(loose_vector *)(batch.starts[i] + at) = v[i];
+        }
+    }
+}
+
+void INS_IN_SET(ins_interleave)(const ins_batch *batch, float *line)
+{
+    move_batch(batch, true, (ins_point *)line);
+}
+
+void INS_IN_SET(ins_separate)(const ins_batch *batch, const float *line)
+{
+    move_batch(batch, false, (ins_point *)line);
 }
 
 #define NUMBER(lane, unused) (lane)

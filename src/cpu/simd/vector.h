@@ -51,7 +51,9 @@ INS_INLINE void ins_put(ins_point *to, ins_vector re, ins_vector im)
 ins_butterflies *const *INS_IN_SET(ins_butterflies_of)(int radix);
 void INS_IN_SET(ins_gather)(const ins_band_spectra *spectra, float *line);
 void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line);
-void INS_IN_SET(ins_add)(float *sum, const float *term, int points);
+void INS_IN_SET(ins_add)(const ins_band_spectra *sum, const ins_band_spectra *term);
+void INS_IN_SET(ins_interleave)(const ins_batch *batch, float *line);
+void INS_IN_SET(ins_separate)(const ins_batch *batch, const float *line);
 void INS_IN_SET(ins_clear_rows)(float *line, int points, int first_row);
 bool INS_IN_SET(ins_may_merge)(const ins_plane_stage *stage, ins_index band);
 void INS_IN_SET(ins_update)(const ins_band_update *update);
