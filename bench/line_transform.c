@@ -2,8 +2,9 @@
  *
  *     line_transform [LIBRARY...] [LENGTH...]      such as libfftw3f.so.3 and MKL's libmkl_rt.so
  *
- * Each transforms as many complex lines as a vector has lanes, out of place. A library is timed with its
- * lines contiguous and interleaved, and its better time counts. */
+ * Each transforms as many complex lines as a vector has lanes, out of place. Ours leaves the bins scrambled,
+ * as it does in the solver. A library is timed with its lines contiguous and interleaved, and its better time
+ * counts. */
 #include "base/numbers.h"
 #include "cpu/memory.h"
 #include "cpu/transform.h"
@@ -78,7 +79,8 @@ static void compare(const ins_kernels *kernels, int length, const library *libra
     const int lines = kernels->lanes;
     own_plan own = {.in = new_points(kernels, length), .out = new_points(kernels, length)};
     ins_error err;
-    if (ins_transform_init(&own.transform, kernels, (ins_transform_shape){.length = length, .stride = 1},
+    if (ins_transform_init(&own.transform, kernels,
+                           (ins_transform_shape){.length = length, .stride = 1, .dense = true},
                            &err) != INS_OK)
         give_up(err.message);
     own.work = new_points(kernels, own.transform.work_points);

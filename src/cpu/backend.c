@@ -16,7 +16,7 @@ enum { POINTS_PER_THREAD = 8192 };
 
 /* Floats of each worker's arrays. */
 typedef struct {
-    int64_t line, work, gains, sheets;
+    int64_t line, gains, sheets;
 } scratch_sizes;
 
 static scratch_sizes size_scratch(const ins_device *device)
@@ -25,14 +25,10 @@ static scratch_sizes size_scratch(const ins_device *device)
     const int64_t filter_points =
         ins_max(device->last.forward.work_points, device->mirrored.forward.work_points);
     const int64_t distinct_gains = grid->flat ? grid->ny : grid->depth / 2 + 1;
-    return (scratch_sizes){
-        .line =
-            (ins_max(ins_max(device->x.forward.work_points + 2, grid->narrow ? grid->ny : 0), filter_points) |
-             1) *
-            grid->band_rows,
-        .work = device->y.forward.work_points * grid->band_rows,
-        .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
-        .sheets = 3 * grid->sheet_floats};
+    const int64_t plane_points = ins_max(device->x.forward.work_points + 2, device->y.forward.work_points);
+    return (scratch_sizes){.line = (ins_max(plane_points, filter_points) | 1) * grid->band_rows,
+                           .gains = grid->group * ins_round_up(distinct_gains * grid->lanes, grid->band_rows),
+                           .sheets = 3 * grid->sheet_floats};
 }
 
 /* Only as many workers as there are sheets can hold one. */
@@ -40,7 +36,7 @@ static size_t scratch_bytes(const ins_device *device, int worker)
 {
     const scratch_sizes sizes = size_scratch(device);
     const int64_t sheets = worker < device->grid.sheets ? sizes.sheets : 0;
-    return (size_t)(3 * sizes.line + sizes.work + sheets + sizes.gains) * sizeof(float);
+    return (size_t)(3 * sizes.line + sheets + sizes.gains) * sizeof(float);
 }
 
 static void release_scratch(ins_device *device)
@@ -62,8 +58,7 @@ static ins_status allocate_scratch(ins_device *device, ins_error *err)
         INS_TRY(ins_cpu_allocate(scratch_bytes(device, i), 0, &block, err));
         for (int line = 0; line < 3; line++)
             worker->lines[line] = (float *)block + line * sizes.line;
-        worker->work = worker->lines[2] + sizes.line;
-        worker->sheets = worker->work + sizes.work;
+        worker->sheets = worker->lines[2] + sizes.line;
         worker->gains = worker->sheets + (i < device->grid.sheets ? sizes.sheets : 0);
     }
     device->has_scratch = true;

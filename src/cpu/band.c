@@ -4,18 +4,17 @@
 #include <string.h>
 
 /* In the scratch sheet; in 2D, which has no pass along y here, in the spectrum itself. */
-static inline ins_band_spectra band_spectra(const ins_sheet_task *task, int line, const void *spectrum,
-                                            int band)
+static void find_spectra(const ins_sheet_task *task, int line, const void *spectrum, int band,
+                         ins_band_spectra *spectra)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
-    const int row = band * grid->band_rows, floats = grid->narrow ? 1 : grid->band_rows;
+    const int *places = device->row_places + band * grid->band_rows;
     float *first = grid->flat ? (float *)spectrum : ins_scratch_column(task, line, 0);
-    return (ins_band_spectra){
-        {first + (grid->flat ? device->y_places[row] : row * floats),
-         first + (grid->flat ? device->y_places[row + grid->lanes] : (row + grid->lanes) * floats)},
-        grid->sheet_column_floats,
-        &device->bins};
+    spectra->halves[0] = first + places[0];
+    spectra->halves[1] = first + places[grid->lanes];
+    spectra->column_floats = grid->sheet_column_floats;
+    spectra->bins = &device->bins;
 }
 
 static void clear_spare_spectra(const ins_cpu_grid *grid, int rows, const ins_band_spectra *spectra)
@@ -35,7 +34,9 @@ static bool merge_divergence(const ins_sheet_task *task, int band, ins_index num
     if (stage->kind != INS_ROW_DENSITY || task->set->inputs != 3 || device->grid.flat ||
         stage->input[1].along_x != stage->input[2].along_x || !device->kernels->may_merge(stage, number))
         return false;
-    const ins_band_spectra sum = band_spectra(task, 1, NULL, band), term = band_spectra(task, 2, NULL, band);
+    ins_band_spectra sum, term;
+    find_spectra(task, 1, NULL, band, &sum);
+    find_spectra(task, 2, NULL, band, &term);
     device->kernels->add(&sum, &term);
     return true;
 }
@@ -64,7 +65,8 @@ static void invert_line(const ins_sheet_task *task, int band, int line, ins_work
 {
     const ins_device *device = task->job->device;
     const int input = task->set->first_input + line;
-    const ins_band_spectra spectra = band_spectra(task, line, task->job->stage->input[input].spectrum, band);
+    ins_band_spectra spectra;
+    find_spectra(task, line, task->job->stage->input[input].spectrum, band, &spectra);
     float *values = worker->lines[line];
     device->kernels->gather(&spectra, values);
     ins_transform_run(&device->x.inverse, (ins_scaling){.factors = task->job->x_weights[input]}, values,
@@ -79,7 +81,8 @@ static void forward_line(const ins_sheet_task *task, int band, int line, ins_wor
 {
     const ins_device *device = task->job->device;
     const void *output = task->job->stage->output[task->set->first_output + line];
-    const ins_band_spectra spectra = band_spectra(task, line, output, band);
+    ins_band_spectra spectra;
+    find_spectra(task, line, output, band, &spectra);
     float *values = worker->lines[line];
     ins_transform_run(&device->x.forward, (ins_scaling){0}, values, values, values, &worker->ahead);
     device->kernels->scatter(&spectra, values);

@@ -26,13 +26,15 @@ static void add_nyquist(const ins_cpu_grid *grid, const float *column, float sig
     }
 }
 
-static void extract_nyquist(const ins_cpu_grid *grid, float *column)
+static void extract_nyquist(const ins_device *device, float *column)
 {
+    const ins_cpu_grid *grid = &device->grid;
     const int lanes = grid->lanes, ny = grid->ny;
     for (int first = 0; first < ny; first += lanes) {
         float *strip = column + nyquist_offset(grid, first);
         for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
-            const float *w = column + 2 * lanes * ky, *opposite = column + 2 * lanes * (ky ? ny - ky : 0);
+            const float *w = column + 2 * lanes * ky,
+                        *opposite = column + 2 * lanes * device->y_opposites[ky];
             strip[ky - first] = 0.5f * (w[0] - opposite[0]);
             strip[ky - first + lanes] = 0.5f * (w[lanes] + opposite[lanes]);
         }
@@ -42,45 +44,46 @@ static void extract_nyquist(const ins_cpu_grid *grid, float *column)
 
 /* ---- A column of each plane ---- */
 
+/* A transform works in the scratch itself, unless it needs more room. */
+static float *work_for(const ins_device *device, float *rows, const ins_worker *worker)
+{
+    return device->y.forward.padded ? worker->lines[0] : rows;
+}
+
 static void invert_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
-    ins_fetch_during(&worker->ahead, ins_planes_of(grid, task->sheet) * device->y.forward.fetch_slots);
-    const int input = task->set->first_input + line;
+    const int input = task->set->first_input + line, planes = ins_planes_of(grid, task->sheet);
+    ins_fetch_during(&worker->ahead, planes * device->y.forward.fetch_slots);
     const float *from = task->job->stage->input[input].spectrum;
     from += ins_sheet_offset(grid, task->sheet, column);
-    float *to = ins_scratch_column(task, line, column);
-    const float *end = to + grid->sheet_bands * grid->band_rows * grid->band_rows;
     const bool packed = grid->packed && column == 0;
-    for (int plane = 0; plane < ins_planes_of(grid, task->sheet); plane++) {
+    for (int plane = 0; plane < planes; plane++, from += grid->plane_floats) {
+        float *to = ins_scratch_column(task, line, column) + device->row_places[plane * grid->ny];
         if (packed) {
-            memcpy(to, from, (size_t)grid->ny * grid->band_rows * sizeof(float));
-            add_nyquist(grid, from, 1, to);
+            memcpy(worker->lines[1], from, (size_t)grid->ny * grid->band_rows * sizeof(float));
+            add_nyquist(grid, from, 1, worker->lines[1]);
         }
         ins_transform_run(&device->y.inverse, (ins_scaling){.factors = task->job->y_weights[input]},
-                          packed ? to : from, to, worker->work, &worker->ahead);
-        from += grid->plane_floats;
-        to += grid->ny * grid->band_rows;
+                          packed ? worker->lines[1] : from, to, work_for(device, to, worker), &worker->ahead);
     }
-    if (to < end)
-        memset(to, 0, (size_t)(end - to) * sizeof(float));
 }
 
 static void forward_column(const ins_sheet_task *task, int line, int column, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const ins_cpu_grid *grid = &device->grid;
-    ins_fetch_during(&worker->ahead, ins_planes_of(grid, task->sheet) * device->y.forward.fetch_slots);
-    const float *from = ins_scratch_column(task, line, column);
+    const int planes = ins_planes_of(grid, task->sheet);
+    ins_fetch_during(&worker->ahead, planes * device->y.forward.fetch_slots);
     float *to = task->job->stage->output[task->set->first_output + line];
     to += ins_sheet_offset(grid, task->sheet, column);
-    for (int plane = 0; plane < ins_planes_of(grid, task->sheet); plane++) {
-        ins_transform_run(&device->y.forward, (ins_scaling){0}, from, to, worker->work, &worker->ahead);
+    for (int plane = 0; plane < planes; plane++, to += grid->plane_floats) {
+        float *from = ins_scratch_column(task, line, column) + device->row_places[plane * grid->ny];
+        ins_transform_run(&device->y.forward, (ins_scaling){0}, from, to, work_for(device, from, worker),
+                          &worker->ahead);
         if (grid->packed && column == 0)
-            extract_nyquist(grid, to);
-        from += grid->ny * grid->band_rows;
-        to += grid->plane_floats;
+            extract_nyquist(device, to);
     }
 }
 
@@ -111,22 +114,26 @@ static void transform_batch(const ins_device *device, const ins_transform *trans
 {
     float *values = worker->lines[0];
     ins_fetch_during(&worker->ahead, transform->fetch_slots);
-    device->kernels->interleave(from, values);
-    ins_transform_run(transform, (ins_scaling){.factors = factors}, values, values, worker->work,
-                      &worker->ahead);
-    device->kernels->separate(to, values);
-}
-
-static void clear_spare_rows(const ins_sheet_task *task, int line)
-{
-    const ins_cpu_grid *grid = &task->job->device->grid;
-    const int rows = ins_planes_of(grid, task->sheet) * grid->ny,
-              spare = grid->sheet_bands * grid->band_rows - rows;
-    for (int column = 0; spare && column < ins_sheet_columns(grid); column++)
-        memset(ins_scratch_column(task, line, column) + rows, 0, (size_t)spare * sizeof(float));
+    device->kernels->interleave(from, device->y_places, values);
+    ins_transform_run(transform, (ins_scaling){.factors = factors}, values, values, values, &worker->ahead);
+    device->kernels->separate(to, device->y_places, values);
 }
 
 /* ---- Y- and Y+ ---- */
+
+static void clear_spare_rows(const ins_sheet_task *task, int line, int first_column, int columns)
+{
+    const ins_device *device = task->job->device;
+    const ins_cpu_grid *grid = &device->grid;
+    const int rows = ins_planes_of(grid, task->sheet) * grid->ny,
+              last = grid->sheet_bands * grid->band_rows - 1;
+    if (rows > last)
+        return;
+    const int first = device->row_places[rows],
+              end = device->row_places[last] + (grid->narrow ? 1 : grid->band_rows);
+    for (int column = first_column; column < first_column + columns; column++)
+        memset(ins_scratch_column(task, line, column) + first, 0, (size_t)(end - first) * sizeof(float));
+}
 
 void ins_invert_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker)
 {
@@ -137,8 +144,8 @@ void ins_invert_batch(const ins_sheet_task *task, int line, int batch, ins_worke
         invert_column(task, line, batch, worker);
     else if (find_batch(task, line, batch, task->job->stage->input[input].spectrum, &bins, &rows))
         transform_batch(device, &device->y.inverse, task->job->y_weights[input], &bins, &rows, worker);
-    if (device->grid.narrow && batch == 0)
-        clear_spare_rows(task, line);
+    if (!device->grid.narrow || batch == 0)
+        clear_spare_rows(task, line, batch, device->grid.narrow ? ins_sheet_columns(&device->grid) : 1);
 }
 
 void ins_forward_batch(const ins_sheet_task *task, int line, int batch, ins_worker *worker)

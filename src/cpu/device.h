@@ -26,7 +26,9 @@ struct ins_device {
     ins_transform_pair last, mirrored; /* of filters; the second is planned when first needed */
     ins_transform staggered;           /* as mirrored.forward, for an input that is staggered */
     ins_bin_map bins;
-    int *x_places, *y_places; /* in floats: in a band's line, and in 2D in a column */
+    int *x_places, *y_places;  /* of each element in a worker's line, in floats */
+    int *row_places;           /* the same in a column of a scratch sheet, or in 2D of a spectrum */
+    int *y_bins, *y_opposites; /* for each scrambled position along y: its ky, and the position of -ky */
     int table_count;
     ins_gain_table tables[2];
     bool has_mirrors, has_scratch;

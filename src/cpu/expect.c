@@ -66,7 +66,7 @@ static void expect_rows(const ins_sheet_task *task, int band, ins_lookahead *ahe
     const ins_cpu_grid *grid = &device->grid;
     for (int line = 0; line < task->set->inputs; line++) {
         const float *first = (const float *)task->job->stage->input[task->set->first_input + line].spectrum +
-                             device->y_places[band * grid->band_rows];
+                             device->row_places[band * grid->band_rows];
         for (int column = 0; column < grid->columns; column++)
             ins_expect(ahead, first + column * grid->column_floats,
                        (size_t)grid->band_rows * grid->band_rows * sizeof(float));

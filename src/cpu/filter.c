@@ -48,17 +48,17 @@ static void fill_gains(const ins_filter_job *job, ins_gain gain, int column, int
     column += job->window.first_column;
     strip += job->window.first_strip;
     const float *x = job->stage->theta2[0], *y = job->stage->theta2[1];
-    const int lanes = grid->lanes;
+    const int lanes = grid->lanes, *ky = job->device->y_bins;
     float across[INS_MAX_LANES];
     if (grid->narrow || strip >= grid->ny) {
         const int kx = grid->narrow ? (int)ins_min(strip / grid->y_blocks, grid->nx / 2) : grid->nx / 2;
-        const int first_ky = grid->narrow ? ins_first_of_block(grid, strip % grid->y_blocks)
-                                          : (column * grid->nyquist_strips + strip - grid->ny) * lanes;
+        const int first = grid->narrow ? ins_first_of_block(grid, strip % grid->y_blocks)
+                                       : (column * grid->nyquist_strips + strip - grid->ny) * lanes;
         for (int lane = 0; lane < lanes; lane++)
-            across[lane] = x[kx] + y[ins_min(first_ky + lane, grid->ny - 1)];
+            across[lane] = x[kx] + y[ky[ins_min(first + lane, grid->ny - 1)]];
     } else {
         for (int lane = 0; lane < lanes; lane++)
-            across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[strip]);
+            across[lane] = x[ins_min(column * lanes + lane, grid->nx / 2)] + (grid->flat ? 0 : y[ky[strip]]);
     }
     job->device->kernels->gains(gain, across, job->theta2, job->distinct, gains);
 }
@@ -141,7 +141,7 @@ static void invert_strip(const ins_filter_job *job, ins_scaling scaling, const f
     ins_transform_run(&job->transforms->inverse, scaling, line, unmirror ? worker->lines[2] : strip, work,
                       &worker->ahead);
     if (unmirror)
-        device->kernels->multiply(worker->lines[2], unmirror, device->grid.ny, device->y_places, strip);
+        device->kernels->multiply(worker->lines[2], unmirror, device->grid.ny, device->row_places, strip);
 }
 
 /* Then the cache holds one copy of a column, and no store has to wait for a line of it. */
@@ -274,7 +274,7 @@ static ins_complex *mixing_factors(const ins_filter_job *job, const ins_complex 
     ins_complex *factors = calloc((size_t)forward->work_points, sizeof *factors);
     for (int strip = 0; factors && strip < grid->bundle; strip++)
         for (int k = 0; k < job->stage->length; k++)
-            factors[strip * forward->line_points + forward->places[k] / grid->band_rows] =
+            factors[strip * forward->line_points + ins_place_in_work(forward, forward->positions[k])] =
                 multiplier ? multiplier[k] : (ins_complex){1, 0};
     return factors;
 }

@@ -101,7 +101,7 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
     grid.sheet_bands = (int)ins_divide_up((int64_t)grid.sheet_planes * grid.ny, grid.band_rows);
-    const int gaps = grid.flat && grid.ny >= INS_LEAST_GAPPED ? INS_MOST_GAPS : 0;
+    const int gaps = grid.ny >= INS_LEAST_GAPPED ? (grid.sheet_planes + 1) * INS_MOST_GAPS : 0;
     const int64_t rows = (int64_t)grid.sheet_bands * grid.band_rows;
     grid.batches =
         grid.narrow ? (int)ins_divide_up((int64_t)grid.sheet_planes * grid.x_bins, lanes) : grid.columns;

@@ -1,8 +1,8 @@
 /* How the CPU lays out a grid's spectra.
  *
  * A spectrum is [column][z][strip] of points. A column holds `lanes` bins of x. A strip is what the filter
- * transforms along z at once: the first ny strips are the bins of y. In 2D it is [column][y], and a column is
- * one strip, with the gaps that let the filter transform it in place.
+ * transforms along z at once: the first ny strips are the bins of y, scrambled. In 2D it is [column][y], and
+ * a column is one strip, with the gaps that let the filter transform it in place.
  *
  * If nx / 2 is a multiple of `lanes`, the Nyquist bin of x would need a column to itself. It is real, as bin
  * 0 is, so in 3D it is packed: along x and y it travels as the imaginary part of bin 0, and along z in

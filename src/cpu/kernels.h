@@ -99,9 +99,9 @@ typedef struct {
     void (*gather)(const ins_band_spectra *spectra, float *line);
     void (*scatter)(const ins_band_spectra *spectra, float *line);
     void (*add)(const ins_band_spectra *sum, const ins_band_spectra *term);
-    /* Between a batch and a line of points with a lane for each of its lines. */
-    void (*interleave)(const ins_batch *batch, float *line);
-    void (*separate)(const ins_batch *batch, const float *line);
+    /* Between a batch and a line of points with a lane for each of its lines. Places are in floats. */
+    void (*interleave)(const ins_batch *batch, const int *places, float *line);
+    void (*separate)(const ins_batch *batch, const int *places, const float *line);
     void (*clear_rows)(float *line, int points, int first_row);
 
     bool (*may_merge)(const ins_plane_stage *stage, ins_index band);

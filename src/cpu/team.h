@@ -12,7 +12,6 @@ typedef struct {
     _Alignas(2 * INS_CACHE_LINE) _Atomic int64_t next; /* the first item of its share that nobody has taken */
     int64_t end;
     _Alignas(2 * INS_CACHE_LINE) float *lines[3];
-    float *work;   /* of a transform along y */
     float *gains;  /* of a group of strips */
     float *sheets; /* three scratch sheets, which other threads may help to fill */
     ins_lookahead ahead;

@@ -1,7 +1,7 @@
 /* A transform is planned on the positions of a line, in place, and then its passes are pointed at memory.
  *
- * Decimation in frequency scrambles a line level by level, from the whole of it to its smallest blocks.
- * Decimation in time is its transpose: the same butterflies backwards. */
+ * Forward is decimation in frequency, level by level from the whole line to its smallest blocks. The inverse
+ * is decimation in time: the same butterflies backwards. */
 #include "cpu/transform.h"
 
 #include "base/error.h"
@@ -126,17 +126,17 @@ static int bin_at(const builder *b, int number, int position)
     return (j * (at.twiddled ? 1 : at.span) + rest * at.radix) % (at.radix * at.span);
 }
 
-/* A pass multiplies its inputs, so a level that scrambles leaves its twiddles to the next. An inverse
+/* A pass multiplies its inputs, so a forward level leaves its twiddles to the next. An inverse
  * butterfly is a forward one with its outputs reversed. */
-static bool add_level(builder *b, int number, bool scrambles, bool inverse, bool weighted)
+static bool add_level(builder *b, int number, bool inverse, bool weighted)
 {
     const level at = level_at(b, number);
-    const level owed = !scrambles ? at : number ? level_at(b, number - 1) : (level){1, 1, false};
+    const level owed = inverse ? at : number ? level_at(b, number - 1) : (level){1, 1, false};
     ins_pass *pass = add_pass(b, at.radix, b->line.padded, weighted || owed.twiddled);
     for (int i = 0; pass && i < b->line.padded; i++) {
         const int butterfly = i / at.radix, j = i % at.radix, k = inverse ? (at.radix - j) % at.radix : j;
-        pass->from[i] = (uint32_t)(scrambles ? whole_position : split_position)(at, butterfly, j);
-        pass->to[i] = (uint32_t)(scrambles ? split_position : whole_position)(at, butterfly, k);
+        pass->from[i] = (uint32_t)(inverse ? split_position : whole_position)(at, butterfly, j);
+        pass->to[i] = (uint32_t)(inverse ? whole_position : split_position)(at, butterfly, k);
         if (owed.twiddled)
             pass->factors[i] = twiddle_at(owed, (int)pass->from[i], inverse);
     }
@@ -145,25 +145,24 @@ static bool add_level(builder *b, int number, bool scrambles, bool inverse, bool
 
 /* Gives the first pass, whose factors are the caller's to fill if it is `weighted`; NULL if there is no
  * memory. */
-static ins_pass *add_levels(builder *b, bool scrambles, bool inverse, bool weighted)
+static ins_pass *add_levels(builder *b, bool inverse, bool weighted)
 {
     ins_pass *first = b->transform->passes + b->transform->pass_count;
     for (int i = 0; i < b->line.levels; i++)
-        if (!add_level(b, scrambles ? i : b->line.levels - 1 - i, scrambles, inverse, weighted && i == 0))
+        if (!add_level(b, inverse ? b->line.levels - 1 - i : i, inverse, weighted && i == 0))
             return NULL;
     return first;
 }
 
-/* Bluestein's convolution, which leaves the line in order. With any_phase, the last chirp of a scrambling
+/* Bluestein's convolution, which leaves the line in order. With any_phase, the last chirp of a forward
  * transform and the first of its inverse would cancel, and are left out. */
 static bool add_convolution(builder *b, const ins_complex *tables)
 {
     const ins_complex *chirp = tables + ins_line_chirp_at(&b->line);
     const ins_complex *kernel = tables + ins_line_kernel_at(&b->line);
     const ins_transform_shape shape = b->shape;
-    const bool starts_turned = shape.any_phase && shape.order == INS_UNSCRAMBLING;
-    ins_pass *first = add_levels(b, true, false, true),
-             *second = first ? add_levels(b, false, true, true) : NULL;
+    const bool starts_turned = shape.any_phase && shape.inverse;
+    ins_pass *first = add_levels(b, false, true), *second = first ? add_levels(b, true, true) : NULL;
     if (!second)
         return false;
     for (int i = 0; i < b->line.padded; i++) {
@@ -175,7 +174,7 @@ static bool add_convolution(builder *b, const ins_complex *tables)
         else if (!starts_turned) /* padding is 0 times something that is surely a number */
             first->from[i] = 0;
     }
-    if (shape.any_phase && shape.order == INS_SCRAMBLING)
+    if (shape.any_phase && !shape.inverse)
         return true;
     ins_pass *last = add_pass(b, 1, shape.length, true);
     for (int i = 0; last && i < shape.length; i++) {
@@ -188,7 +187,7 @@ static bool add_convolution(builder *b, const ins_complex *tables)
 static bool add_passes(builder *b)
 {
     if (!b->transform->padded)
-        return add_levels(b, b->shape.order != INS_UNSCRAMBLING, b->shape.inverse, false) != NULL;
+        return add_levels(b, b->shape.inverse, false) != NULL;
     ins_complex *tables = calloc((size_t)ins_line_table_size(&b->line), sizeof *tables);
     const bool added =
         tables && ins_line_fill_tables(&b->line, tables, NULL) == INS_OK && add_convolution(b, tables);
@@ -203,15 +202,19 @@ static int scrambled_at(const builder *b, int position)
     return b->transform->padded ? position : bin_at(b, 0, position);
 }
 
+typedef enum { IN_WORK, NATURAL_END, SCRAMBLED_END } site;
+
 /* In pairs of floats. */
-static uint32_t offset_of(const builder *b, bool in_array, int position, int line)
+static uint32_t offset_of(const builder *b, site where, int position, int line)
 {
     const int lanes = b->kernels->lanes;
-    if (in_array && b->shape.array)
+    if (where == NATURAL_END && b->shape.array)
         return (uint32_t)(b->shape.array[position] / 2 + line * lanes);
-    if (in_array && b->shape.stride)
+    if (where == NATURAL_END && b->shape.stride)
         return (uint32_t)((position * b->shape.stride + line) * lanes);
-    return (uint32_t)((ins_natural_place(b->transform, position) + line * b->transform->line_points) * lanes);
+    if (where == SCRAMBLED_END && b->shape.dense)
+        return (uint32_t)(position * lanes);
+    return (uint32_t)((ins_place_in_work(b->transform, position) + line * b->transform->line_points) * lanes);
 }
 
 static void note_sources(const builder *b)
@@ -219,7 +222,7 @@ static void note_sources(const builder *b)
     const int padded = b->line.padded;
     for (int i = 0; i < b->transform->inputs; i++) {
         const int position = (int)b->transform->passes[0].from[i % padded];
-        const int element = b->shape.order == INS_UNSCRAMBLING ? scrambled_at(b, position) : position;
+        const int element = b->shape.inverse ? scrambled_at(b, position) : position;
         b->transform->sources[i] = element < b->shape.length ? element : 0;
     }
 }
@@ -228,16 +231,15 @@ static void note_sources(const builder *b)
 static void connect(const builder *b, ins_pass *pass)
 {
     const ins_transform *transform = b->transform;
-    const bool reads_array = pass == transform->passes && b->shape.order != INS_UNSCRAMBLING;
-    const bool writes_array =
-        pass == transform->passes + transform->pass_count - 1 && b->shape.order != INS_SCRAMBLING;
-    const bool sorts = writes_array && b->shape.order == INS_IN_ORDER;
+    const bool first = pass == transform->passes,
+               last = pass == transform->passes + transform->pass_count - 1;
+    const site start = b->shape.inverse ? SCRAMBLED_END : NATURAL_END,
+               end = b->shape.inverse ? NATURAL_END : SCRAMBLED_END;
     const int points = pass->count * pass->radix;
     pass->count *= 1 + b->shape.extra_lines;
     for (int i = pass->count * pass->radix - 1; i >= 0; i--) {
-        const int to = (int)pass->to[i % points];
-        pass->from[i] = offset_of(b, reads_array, (int)pass->from[i % points], i / points);
-        pass->to[i] = offset_of(b, writes_array, sorts ? scrambled_at(b, to) : to, i / points);
+        pass->from[i] = offset_of(b, first ? start : IN_WORK, (int)pass->from[i % points], i / points);
+        pass->to[i] = offset_of(b, last ? end : IN_WORK, (int)pass->to[i % points], i / points);
         if (pass->factors)
             pass->factors[i] = pass->factors[i % points];
     }
@@ -273,15 +275,15 @@ static bool build(builder *b)
     const int padded = b->line.padded, lines = 1 + b->shape.extra_lines, span = level_at(b, 0).span;
     transform->padded = padded > b->line.length;
     transform->block = b->line.length >= INS_LEAST_GAPPED && span % b->kernels->lanes == 0 ? span : INT_MAX;
-    transform->line_points = ins_natural_place(transform, padded - 1) + 1;
+    transform->line_points = ins_place_in_work(transform, padded - 1) + 1;
     transform->work_points = lines * transform->line_points;
-    transform->places = calloc((size_t)padded, sizeof *transform->places);
+    transform->positions = calloc((size_t)padded, sizeof *transform->positions);
     transform->inputs = lines * padded;
     transform->sources = calloc((size_t)transform->inputs, sizeof *transform->sources);
-    if (!transform->places || !transform->sources || !add_passes(b))
+    if (!transform->positions || !transform->sources || !add_passes(b))
         return false;
     for (int position = 0; position < padded; position++)
-        transform->places[scrambled_at(b, position)] = 2 * (int)offset_of(b, false, position, 0);
+        transform->positions[scrambled_at(b, position)] = position;
     note_sources(b);
     for (ins_pass *pass = transform->passes; pass < transform->passes + transform->pass_count; pass++) {
         connect(b, pass);
@@ -310,7 +312,7 @@ void ins_transform_free(ins_transform *transform)
         free(transform->passes[p].roots);
     }
     free(transform->sources);
-    free(transform->places);
+    free(transform->positions);
     *transform = (ins_transform){0};
 }
 

@@ -5,21 +5,17 @@
 #include "cpu/kernels.h"
 #include "fft/line.h"
 
-/* Passes in place leave a line out of order. That costs nothing if the next transform starts from there. */
-typedef enum {
-    INS_IN_ORDER,    /* from an array to an array */
-    INS_SCRAMBLING,  /* from an array into `work` */
-    INS_UNSCRAMBLING /* back, from where a scrambling transform of this length has left its result */
-} ins_transform_order;
-
+/* Passes in place leave a line out of order, which costs nothing if the next transform starts from there. So
+ * a transform has a natural end and a scrambled one. */
 typedef struct {
     int length;
-    bool inverse;
-    ins_transform_order order;
-    int64_t stride; /* of the arrays, in points; with 0 they are laid out as `work`, which they may then be */
-    const int *array; /* or else the place of each element in them, in floats */
-    bool any_phase;  /* the scrambled bins will only be multiplied, so each may be turned as suits the pair */
-    int extra_lines; /* done in the same run, each a point further in the arrays and line_points in `work` */
+    bool inverse;     /* goes from the scrambled end to the natural one; a forward transform the other way */
+    int64_t stride;   /* of the natural end, in points; with 0 it is laid out as `work` */
+    const int *array; /* or else the place of each of its elements, in floats */
+    bool dense;       /* the scrambled end is not `work`, but has its order without its gaps */
+    bool any_phase;   /* the bins will only be multiplied, so each may be turned as suits the pair */
+    int extra_lines;  /* done in the same run, each a point further at the natural end and line_points in
+                         `work` */
 } ins_transform_shape;
 
 /* The first pass reads the input, the last writes the output, and between them the line is in `work`. */
@@ -31,15 +27,15 @@ typedef struct {
     int pass_count;
     ins_pass passes[2 * INS_MAX_LEVELS + 1];
     int inputs, *sources; /* of the first pass, and the element of the line behind each */
-    int *places;          /* of each scrambled element in `work`, in floats */
+    int *positions;       /* of each bin among the scrambled ones */
 } ins_transform;
 
 enum { INS_LEAST_GAPPED = 129, INS_MOST_GAPS = INS_MAX_RADIX + 1 };
 
-/* Of element i in an array that is laid out as `work`, in points. No gap divides a group of `lanes`. */
-static inline int ins_natural_place(const ins_transform *transform, int i)
+/* Of a position in `work`, in points. No gap divides a group of `lanes`. */
+static inline int ins_place_in_work(const ins_transform *transform, int position)
 {
-    return i + i / transform->block;
+    return position + position / transform->block;
 }
 
 /* `transform` starts zeroed, and needs ins_transform_free even after a failure. */
@@ -52,8 +48,8 @@ void ins_transform_free(ins_transform *transform);
 bool ins_weigh_transform(const ins_transform *transform, const ins_complex *multiplier,
                          ins_complex **factors);
 
-/* Only an unscrambling transform with any_phase takes gains. Any two of the three lines may be the same, if
- * they are laid out alike; a scrambled `out` must be `work`. */
+/* Only an inverse transform with any_phase takes gains. Any two of the three lines may be the same, if they
+ * are laid out alike. */
 static inline void ins_transform_run(const ins_transform *transform, ins_scaling scaling, const float *in,
                                      float *out, float *work, ins_lookahead *ahead)
 {

@@ -20,9 +20,11 @@ static double complex element(const float *point, int lanes, int lane)
 static int64_t place_of(const ins_transform *transform, ins_transform_shape shape, int lanes, bool input,
                         int i)
 {
-    if (shape.order == (input ? INS_UNSCRAMBLING : INS_SCRAMBLING))
-        return transform->places[i];
-    return (shape.stride ? i * shape.stride : ins_natural_place(transform, i)) * 2 * lanes;
+    if (input == shape.inverse)
+        return (shape.dense ? transform->positions[i]
+                            : ins_place_in_work(transform, transform->positions[i])) *
+               2 * lanes;
+    return (shape.stride ? i * shape.stride : ins_place_in_work(transform, i)) * 2 * lanes;
 }
 
 /* Each bin is compared in one lane, which moves on with the bin. */
@@ -52,8 +54,8 @@ static int check(const ins_kernels *kernels, ins_transform_shape shape)
         abort();
     float *work = new_points(kernels, transform.work_points);
     float *array = shape.stride ? new_points(kernels, length * shape.stride) : work;
-    float *in = shape.order == INS_UNSCRAMBLING ? work : array,
-          *out = shape.order == INS_SCRAMBLING ? work : array;
+    float *bins = shape.dense ? new_points(kernels, length) : work;
+    float *in = shape.inverse ? bins : array, *out = shape.inverse ? array : bins;
     ins_complex *multiplier = zeroed(length, sizeof *multiplier), *factors = NULL;
     double complex *lines = zeroed((int64_t)length * lanes, sizeof *lines);
     for (int i = 0; i < transform.work_points * 2 * lanes; i++)
@@ -71,7 +73,8 @@ static int check(const ins_kernels *kernels, ins_transform_shape shape)
     ins_transform_run(&transform, (ins_scaling){.factors = factors}, in, out, work, &nothing);
     const double error = largest_error(lines, out, lanes, &transform, shape);
 
-    ins_cpu_release(array == work ? NULL : array), ins_cpu_release(work);
+    ins_cpu_release(array == work ? NULL : array), ins_cpu_release(bins == work ? NULL : bins),
+        ins_cpu_release(work);
     free(factors), free(multiplier), free(lines);
     ins_transform_free(&transform);
     return too_far(kernels->name, length, error);
@@ -83,13 +86,9 @@ int main(void)
     for (int set = 0; ins_usable_kernels(set); set++) {
         const ins_kernels *kernels = ins_usable_kernels(set);
         for (int i = 0; length_to_test(i); i++) {
-            const int length = length_to_test(i), turn = i + set, stride = turn / 2 % 2 ? 3 : 0;
-            failures +=
-                check(kernels, (ins_transform_shape){length, turn % 2, INS_IN_ORDER, .stride = 1 + stride});
-            failures +=
-                check(kernels, (ins_transform_shape){length, turn % 2, INS_SCRAMBLING, .stride = stride});
-            failures +=
-                check(kernels, (ins_transform_shape){length, turn % 2, INS_UNSCRAMBLING, .stride = stride});
+            const int length = length_to_test(i), turn = i + set, stride = turn % 3 ? 0 : 3;
+            for (int inverse = 0; inverse < 2; inverse++)
+                failures += check(kernels, (ins_transform_shape){length, inverse, stride, .dense = turn % 2});
         }
         printf("%s checked\n", kernels->name);
     }

@@ -160,20 +160,20 @@ void INS_IN_SET(ins_scatter)(const ins_band_spectra *spectra, float *line)
         scatter_bin(spectra, bin, places_of(&bins, bin), line);
 }
 
-/* In a sheet's scratch, where the halves are neighbours. */
 void INS_IN_SET(ins_add)(const ins_band_spectra *sum, const ins_band_spectra *term)
 {
     const ins_bin_map bins = *sum->bins;
-    const int points = bins.columns ? 2 * INS_LANES : 1;
+    const int vectors = bins.columns ? 2 * INS_LANES : 1;
     for (int column = 0; column < (bins.columns ? bins.columns : 2 * bins.count); column++) {
-        ins_point *a = rows_at(sum, 0, column);
-        const ins_point *b = rows_at(term, 0, column);
-        for (int i = 0; i < points; i++)
-            ins_put(a + i, a[i].re + b[i].re, a[i].im + b[i].im);
+        ins_vector *a = (ins_vector *)rows_at(sum, 0, column), *b = (ins_vector *)rows_at(sum, 1, column);
+        const ins_vector *c = (ins_vector *)rows_at(term, 0, column),
+                         *d = (ins_vector *)rows_at(term, 1, column);
+        for (int i = 0; i < vectors; i++)
+            a[i] += c[i], b[i] += d[i];
     }
 }
 
-INS_INLINE void move_batch(const ins_batch *shared, bool interleaves, ins_point *line)
+INS_INLINE void move_batch(const ins_batch *shared, bool interleaves, const int *places, float *line)
 {
     const ins_batch batch = *shared;
     for (int y = 0; y < batch.length; y += INS_LANES) {
@@ -185,26 +185,26 @@ INS_INLINE void move_batch(const ins_batch *shared, bool interleaves, ins_point 
             INS_UNROLL
             for (int i = 0; i < INS_LANES; i++)
                 v[i] = interleaves ? *(const loose_vector *)(batch.starts[i] + at)
-                                   : *half_of(line + first + i, part);
+                                   : *half_of(point_at(line, places[first + i]), part);
             transpose(v);
             INS_UNROLL
             for (int i = 0; i < INS_LANES; i++)
                 if (interleaves)
-                    *half_of(line + first + i, part) = v[i];
+                    *half_of(point_at(line, places[first + i]), part) = v[i];
                 else
                     *(loose_vector *)(batch.starts[i] + at) = v[i];
         }
     }
 }
 
-void INS_IN_SET(ins_interleave)(const ins_batch *batch, float *line)
+void INS_IN_SET(ins_interleave)(const ins_batch *batch, const int *places, float *line)
 {
-    move_batch(batch, true, (ins_point *)line);
+    move_batch(batch, true, places, line);
 }
 
-void INS_IN_SET(ins_separate)(const ins_batch *batch, const float *line)
+void INS_IN_SET(ins_separate)(const ins_batch *batch, const int *places, const float *line)
 {
-    move_batch(batch, false, (ins_point *)line);
+    move_batch(batch, false, places, (float *)line);
 }
 
 #define NUMBER(lane, unused) (lane)
