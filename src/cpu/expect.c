@@ -73,9 +73,14 @@ static void expect_rows(const ins_sheet_task *task, int band, ins_lookahead *ahe
     }
 }
 
+/* Shorter bands follow each other so soon that the processor sees one stream. */
+enum { LEAST_FETCHED_POINTS = 16 };
+
 void ins_expect_next_band(const ins_sheet_task *task, int band, ins_lookahead *ahead)
 {
     const ins_cpu_grid *grid = &task->job->device->grid;
+    if (grid->nx < LEAST_FETCHED_POINTS)
+        return;
     const bool same_set = !grid->flat && band + 1 < grid->sheet_bands;
     const ins_sheet_task next = same_set ? *task : following(*task);
     /* In 2D all sets of a band go together, so a band stands where a sheet does in 3D. */

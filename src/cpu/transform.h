@@ -54,12 +54,12 @@ static inline void ins_transform_run(const ins_transform *transform, ins_scaling
                                      float *out, float *work, ins_lookahead *ahead)
 {
     const ins_pass *first = transform->passes, *last = first + transform->pass_count - 1;
-    scaling.factors = scaling.factors ? scaling.factors : first->factors;
-    for (const ins_pass *pass = first; pass <= last; pass++) {
-        if (pass > first)
-            scaling = (ins_scaling){.factors = pass->factors};
-        pass->loops[ins_form_of(pass, &scaling)](pass, &scaling, pass == first ? in : work,
-                                                 pass == last ? out : work, ahead);
+    const ins_scaling own = {scaling.factors ? scaling.factors : first->factors, scaling.gains,
+                             scaling.which};
+    first->loops[ins_form_of(first, &own)](first, &own, in, first == last ? out : work, ahead);
+    for (const ins_pass *pass = first + 1; pass <= last; pass++) {
+        const ins_scaling twiddles = {.factors = pass->factors};
+        pass->loops[ins_form_of(pass, &twiddles)](pass, &twiddles, work, pass == last ? out : work, ahead);
     }
 }
 

@@ -149,8 +149,10 @@ static void update_velocity(const ins_band_update *update, int first, int end)
 }
 
 /* Keeps the extremes and tones of the values that a plain loop made, and those that sensors will read. */
-static void record(const ins_band_update *update, ins_band_view band, int first, int end)
+__attribute__((noinline)) static void record(const ins_band_update *update, const ins_band_view *shared,
+                                             int first, int end)
 {
+    ins_band_view band = *shared;
     ins_row_physics physics = update->stage->physics;
     physics.field[0] = update->stage->physics.field[update->axis];
     if (update->stage->kind == INS_ROW_VELOCITY)
@@ -168,7 +170,7 @@ static void record(const ins_band_update *update, ins_band_view band, int first,
     }
 }
 
-static void update_plain(const ins_band_update *update, const ins_band_view *band, int first, int end)
+INS_INLINE void update_plain(const ins_band_update *update, const ins_band_view *band, int first, int end)
 {
     const ins_plane_stage *stage = update->stage;
     if (first >= end)
@@ -180,7 +182,7 @@ static void update_plain(const ins_band_update *update, const ins_band_view *ban
     else if (stage->kind == INS_ROW_ABSORPTION)
         update_absorption(update, first, end);
     if (stage->kind != INS_ROW_DENSITY || !(stage->features & INS_FEATURE_POWER_LAW))
-        record(update, *band, first, end);
+        record(update, band, first, end);
 }
 
 void INS_IN_SET(ins_update)(const ins_band_update *update)
