@@ -41,6 +41,7 @@ foreach(folder ${folders})
 endforeach()
 
 if(NOT INSONIFY_SOLVER_ONLY AND NOT WIN32)
+    add_subdirectory(src/mpi)
     add_subdirectory(tools/install)
     add_subdirectory(python)
 endif()

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "fft/line.h"
 #include "model/geometry.h"
+#include "model/share.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,7 +17,7 @@ double ins_source_frequency(const ins_model *model)
 {
     if (model->recording.frequency > 0)
         return model->recording.frequency;
-    double differences = 0, sums = 0;
+    double squares[2] = {0}; /* of the differences, and of the sums */
     for (int i = 0; i < model->source_count; i++) {
         const ins_source *source = &model->sources[i];
         const int64_t tried = ins_min(source->column ? SIGNALS_TRIED : 1, source->entries);
@@ -25,12 +26,13 @@ double ins_source_frequency(const ins_model *model)
             const float *signal = source->signal + (source->column ? source->column[entry] : 0);
             for (int64_t n = 1; n < source->steps; n++) {
                 const double now = signal[n * source->stride], before = signal[(n - 1) * source->stride];
-                differences += (now - before) * (now - before);
-                sums += (now + before) * (now + before);
+                squares[0] += (now - before) * (now - before);
+                squares[1] += (now + before) * (now + before);
             }
         }
     }
-    return atan2(sqrt(differences), sqrt(sums)) / (INS_PI * model->dt);
+    ins_combine(model->ranks, INS_SUM_DOUBLES, squares, INS_COUNT(squares), NULL);
+    return atan2(sqrt(squares[0]), sqrt(squares[1])) / (INS_PI * model->dt);
 }
 
 double ins_highest_frequency(const ins_model *model, double speed)
@@ -54,15 +56,30 @@ ins_text ins_point_text(const ins_model *model, const int point[3])
     return out;
 }
 
+/* Of those in this rank's planes. */
 static int64_t count_outside(const ins_model *model, const ins_box *box, const int64_t *points, int64_t count)
 {
     int64_t outside = 0;
     for (int64_t e = 0; e < count; e++) {
         int point[3];
         ins_locate(model, points[e], point);
-        outside += !ins_box_holds(box, point);
+        outside += !ins_box_holds(box, point) && ins_owns_point(model, points[e]);
     }
     return outside;
+}
+
+typedef struct {
+    const ins_model *model;
+    const ins_box *inside;
+    int64_t outside;
+} census;
+
+static ins_status count_block(void *context, int64_t first, int64_t count, int64_t *points, ins_error *err)
+{
+    (void)first, (void)err;
+    census *so_far = context;
+    so_far->outside += count_outside(so_far->model, so_far->inside, points, count);
+    return INS_OK;
 }
 
 static int64_t cuboid_outside(const ins_box *inside, const ins_box *box)
@@ -88,13 +105,17 @@ ins_in_pml ins_count_in_pml(const ins_model *model)
             counted |= model->sources[j].point == source->point;
         count.sources += counted ? 0 : count_outside(model, &inside, source->point, source->entries);
     }
-    if (!ins_needs_sensors(&model->recording))
-        return count;
-    for (int64_t b = 0; b < sensors->box_count; b++)
+    const bool sensed = ins_needs_sensors(&model->recording) && sensors->count > 0;
+    census listed = {model, &inside, 0};
+    if (sensed && !sensors->box_count)
+        ins_visit_points(ins_sensor_points(sensors),
+                         sensors->start ? sensors->start[sensors->count] : sensors->count, count_block,
+                         &listed, NULL);
+    int64_t totals[] = {count.sources, listed.outside};
+    ins_combine(model->ranks, INS_SUM_WORDS, totals, INS_COUNT(totals), NULL);
+    count = (ins_in_pml){totals[0], totals[1]};
+    for (int64_t b = 0; sensed && b < sensors->box_count; b++)
         count.sensors += cuboid_outside(&inside, &sensors->boxes[b]);
-    if (sensors->point)
-        count.sensors = count_outside(model, &inside, sensors->point,
-                                      sensors->start ? sensors->start[sensors->count] : sensors->count);
     return count;
 }
 
@@ -141,10 +162,12 @@ void ins_advise_run(const ins_log *log, const ins_model *model, const ins_sim_in
     const double per_entry = 1e-8, per_point_judged = 7e-7;
     const double points = (double)ins_plane_points(model) * model->axis[2].points;
     const double steps = (double)model->steps / (model->recording.steady_tolerance > 0 ? 10 : 1);
-    const double budget = 0.01 * (start_up + points * steps * per_point_step);
-    double entries = model->recording.sensors.point ? (double)model->recording.sensors.count : 0, samples = 0;
+    double budget = 0.01 * (start_up + points * steps * per_point_step / device->ranks);
+    ins_combine(model->ranks, INS_MAX_DOUBLES, &budget, 1, NULL);
+    double entries = model->recording.sensors.box_count ? 0 : (double)model->recording.sensors.count,
+           samples = 0;
     for (int i = 0; i < model->source_count; i++) {
-        entries += (double)model->sources[i].entries;
+        entries += (double)(model->sources[i].entries + model->sources[i].left_out);
         samples += (double)model->sources[i].steps * (model->sources[i].column ? SIGNALS_TRIED : 1);
     }
     ins_warn_of_sizes(log, model);
@@ -153,7 +176,7 @@ void ins_advise_run(const ins_log *log, const ins_model *model, const ins_sim_in
     if (samples * per_entry < budget)
         ins_warn_of_resolution(log, model, ins_source_frequency(model), device->slowest_speed);
     ins_stability limit;
-    if ((entries + samples) * per_entry + points * per_point_judged < budget &&
+    if ((entries + samples) * per_entry + points * per_point_judged / device->ranks < budget &&
         ins_estimate_stability(model, device->threads, &limit, NULL) == INS_OK)
         ins_warn_of_step(log, model, &limit);
 }

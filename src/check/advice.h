@@ -1,5 +1,5 @@
 /* Signs that a valid model will give a poor answer, or a slow one. `check` looks for all, and a run for those
- * that cost it nothing to speak of. */
+ * that cost it nothing to speak of. If the model has ranks, all of them look together. */
 #ifndef INS_CHECK_ADVICE_H
 #define INS_CHECK_ADVICE_H
 

@@ -5,6 +5,7 @@
 #include "cli/print.h"
 #include "os/console.h"
 #include "os/file.h"
+#include "run/options.h"
 
 #include <ctype.h>
 #include <stdatomic.h>
@@ -50,23 +51,31 @@ static const char *default_device(const char *program)
                                                         : "auto";
 }
 
-static ins_status run(ins_job *job, const ins_cli_request *request, ins_error *err)
+static void greet(ins_cli_display *display, const ins_cli_request *request)
 {
-    ins_cli_display display = {0};
-    ins_cli_display_attach(&display, job);
     if (request->input || request->has_scene)
-        ins_cli_display_line(&display, INS_LOG_INFO, "insonify " INS_VERSION);
+        ins_cli_display_line(display, INS_LOG_INFO, "insonify " INS_VERSION);
     else
         print_usage();
     if (request->added) {
         ins_error line;
         ins_explain(&line, "Flags     %s, from INSONIFY_FLAGS", request->added);
-        ins_cli_display_line(&display, INS_LOG_INFO, line.message);
+        ins_cli_display_line(display, INS_LOG_INFO, line.message);
     }
     if (request->stray) {
         ins_error warning;
         ins_explain(&warning, "\"%s\" is no flag, and is ignored", request->stray);
-        ins_cli_display_line(&display, INS_LOG_WARNING, warning.message);
+        ins_cli_display_line(display, INS_LOG_WARNING, warning.message);
+    }
+}
+
+static ins_status run(ins_job *job, const ins_cli_request *request, ins_ranks *ranks, ins_error *err)
+{
+    ins_cli_display display = {0};
+    ins_job_share(job, ranks);
+    if (ins_leads(ranks)) {
+        ins_cli_display_attach(&display, job);
+        greet(&display, request);
     }
     running = job;
     ins_console_on_signal(stop_running);
@@ -103,9 +112,19 @@ static ins_status take_scene(ins_job *job, ins_cli_request *request, ins_error *
     return ins_job_set(job, "scene", request->input, err);
 }
 
+static void inform(const ins_cli_request *request, ins_status status)
+{
+    if (status != INS_OK)
+        print_usage();
+    else if (request->help)
+        print_help();
+    else
+        printf("insonify %s\nReads and writes the files of k-Wave's kspaceFirstOrder v1.3\n", ins_version());
+}
+
 typedef enum { RUN_INPUT, RUN_SCENE, EXPORT_SCENE } task;
 
-static int perform(task what, int argc, char **argv)
+static int perform(task what, int argc, char **argv, ins_ranks *ranks)
 {
     ins_console_prepare();
     ins_cli_request request = {0};
@@ -121,32 +140,29 @@ static int perform(task what, int argc, char **argv)
     if (status == INS_OK && what == EXPORT_SCENE)
         status = ins_job_set(job, "export", NULL, &err);
     const ins_path_stamp before = request.output ? ins_path_stamp_of(request.output) : (ins_path_stamp){0};
-    if (status != INS_OK)
-        print_usage();
-    else if (request.help)
-        print_help();
-    else if (request.version)
-        printf("insonify %s\nReads and writes the files of k-Wave's kspaceFirstOrder v1.3\n", ins_version());
-    else
-        status = run(job, &request, &err);
+    if (status == INS_OK && !request.help && !request.version)
+        status = run(job, &request, ranks, &err);
+    else if (ins_leads(ranks))
+        inform(&request, status);
     ins_job_destroy(job);
-    if (status == INS_OK)
+    status = ins_ranks_leave(ranks, status, &err);
+    if (status == INS_OK || !ins_leads(ranks))
         return 0;
     report_failure(&request, &before, &err);
     return status == INS_ESTOPPED ? 128 + ins_console_signal() : 1;
 }
 
-int ins_cli_simulate(int argc, char **argv)
+int ins_cli_simulate(int argc, char **argv, ins_ranks *ranks)
 {
-    return perform(RUN_INPUT, argc, argv);
+    return perform(RUN_INPUT, argc, argv, ranks);
 }
 
-int ins_cli_run(int argc, char **argv)
+int ins_cli_run(int argc, char **argv, ins_ranks *ranks)
 {
-    return perform(RUN_SCENE, argc, argv);
+    return perform(RUN_SCENE, argc, argv, ranks);
 }
 
-int ins_cli_export(int argc, char **argv)
+int ins_cli_export(int argc, char **argv, ins_ranks *ranks)
 {
-    return perform(EXPORT_SCENE, argc, argv);
+    return perform(EXPORT_SCENE, argc, argv, ranks);
 }

@@ -31,7 +31,8 @@ struct ins_array {
     int64_t chunk_values, band_rows;
     bool filtered, by_tiles, converted;
     char *band, *strip, *stored_chunk;
-    int64_t band_end; /* where the values in `band` end; 0 if there are none */
+    int64_t band_first, band_end; /* of the values in `band` */
+    int64_t wanted_first, wanted_end;
 };
 
 typedef struct {
@@ -150,6 +151,7 @@ static ins_status inspect(ins_array *array, hid_t file, ins_error *err)
     array->converted = H5Tequal(array->stored_type, array->type) <= 0;
     INS_TRY(check_type(array, err));
     INS_TRY(read_shape(array, err));
+    array->wanted_end = array->shape.count;
     const hid_t creation = H5Dget_create_plist(array->id);
     const ins_status status = check_filters(array, creation, err);
     if (array->shape.count > 0)
@@ -180,7 +182,7 @@ static void free_buffers(ins_array *array)
     free(array->strip);
     free(array->stored_chunk);
     array->band = array->strip = array->stored_chunk = NULL;
-    array->band_end = 0;
+    array->band_first = array->band_end = 0;
 }
 
 void ins_array_close(ins_array *array)
@@ -353,26 +355,50 @@ static ins_status read_band(ins_array *array, int64_t first, int64_t end, char *
     return INS_OK;
 }
 
+static ins_status keep_band(ins_array *array, int64_t first, int64_t end, ins_error *err)
+{
+    const int64_t row = array->size[1] * array->size[2];
+    if (end - first > array->band_end - array->band_first) {
+        free(array->band);
+        array->band = malloc((size_t)((end - first) * array->item));
+    }
+    array->band_first = array->band_end = 0;
+    if (!array->band)
+        return ins_fail(err, INS_ENOMEM, "no memory to read %s", array->name);
+    INS_TRY(read_band(array, first / row, end / row, array->band, err));
+    array->band_first = first;
+    array->band_end = end;
+    return INS_OK;
+}
+
 /* Reads from `first` up to `end` or the end of its band, and says how far it came. */
 static ins_status read_within_band(ins_array *array, int64_t first, int64_t *end, char *values,
                                    ins_error *err)
 {
-    const int64_t row = array->size[1] * array->size[2];
-    const int64_t band_values = ins_min(array->band_rows * row, array->shape.count);
-    const int64_t band_first = first / band_values * band_values;
-    const int64_t band_end = ins_min(band_first + band_values, array->shape.count);
-    *end = ins_min(*end, band_end);
-    if (band_end != array->band_end) {
-        if (first == band_first && *end == band_end)
+    if (first < array->band_first || first >= array->band_end) {
+        const int64_t row = array->size[1] * array->size[2];
+        const int64_t band_values = ins_min(array->band_rows * row, array->shape.count);
+        const int64_t start = first / band_values * band_values;
+        const bool wanted = first >= array->wanted_first && first < array->wanted_end;
+        const int64_t band_first = ins_max(start, (wanted ? array->wanted_first : first) / row * row);
+        const int64_t band_end =
+            ins_min(start + band_values, ins_round_up(wanted ? array->wanted_end : *end, row));
+        if (first == band_first && *end >= band_end) {
+            *end = band_end;
             return read_band(array, band_first / row, band_end / row, values, err);
-        if (!array->band && !(array->band = malloc((size_t)(band_values * array->item))))
-            return ins_fail(err, INS_ENOMEM, "no memory to read %s", array->name);
-        array->band_end = 0;
-        INS_TRY(read_band(array, band_first / row, band_end / row, array->band, err));
-        array->band_end = band_end;
+        }
+        INS_TRY(keep_band(array, band_first, band_end, err));
     }
-    memcpy(values, array->band + (first - band_first) * array->item, (size_t)((*end - first) * array->item));
+    *end = ins_min(*end, array->band_end);
+    memcpy(values, array->band + (first - array->band_first) * array->item,
+           (size_t)((*end - first) * array->item));
     return INS_OK;
+}
+
+void ins_array_want(ins_array *array, int64_t first, int64_t end)
+{
+    array->wanted_first = first;
+    array->wanted_end = end;
 }
 
 ins_status ins_array_read(ins_array *array, int64_t first, int64_t count, void *values, ins_error *err)
@@ -382,7 +408,7 @@ ins_status ins_array_read(ins_array *array, int64_t first, int64_t count, void *
         end = first + count;
         INS_TRY(read_within_band(array, at, &end, (char *)values + (at - first) * array->item, err));
     }
-    if (first + count == array->shape.count)
+    if (first + count >= array->wanted_end)
         free_buffers(array);
     return INS_OK;
 }

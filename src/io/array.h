@@ -32,7 +32,10 @@ const char *ins_array_doubt(const ins_array *array);
 /* Where the values lie in `file`, if they are there in one piece and need no conversion. */
 bool ins_array_in_place(const ins_array *array, hid_t file, uint64_t *offset);
 
-/* Fastest in rising order. What is buffered is freed when the last value has been read. */
+/* Keeps it from reading ahead beyond these values. Others can still be read. */
+void ins_array_want(ins_array *array, int64_t first, int64_t end);
+
+/* Fastest in rising order. What is buffered is freed when the last value that is wanted has been read. */
 ins_status ins_array_read(ins_array *array, int64_t first, int64_t count, void *values, ins_error *err);
 
 #endif

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #define FORMAT_ATTRIBUTE "insonify_checkpoint_version"
 #define FORMAT_VERSION "1"
 
@@ -22,6 +25,7 @@ struct ins_checkpoint {
     hid_t found_id;
     char *fingerprint;
     ins_history history;
+    XXH3_state_t *list_hash; /* of the list that is on its way */
 };
 
 static ins_slot history_slot(void)
@@ -48,11 +52,11 @@ static ins_status check_format(hid_t file, ins_error *err)
     return INS_OK;
 }
 
-static ins_status read_history(ins_checkpoint *checkpoint, ins_error *err)
+static ins_status read_history(ins_checkpoint *checkpoint, const char *path, ins_error *err)
 {
-    INS_TRY(ins_h5_open(checkpoint->staged.path, &checkpoint->found_id, err));
+    INS_TRY(ins_h5_open(path, &checkpoint->found_id, err));
     INS_TRY(check_format(checkpoint->found_id, err));
-    const int code = ins_file_open(checkpoint->staged.path, INS_FILE_READ, &checkpoint->found);
+    const int code = ins_file_open(path, INS_FILE_READ, &checkpoint->found);
     if (code)
         return ins_fail(err, INS_EIO, "%s", ins_file_problem(code));
     uint64_t words[HISTORY_WORDS];
@@ -78,16 +82,25 @@ static ins_status write_history(ins_checkpoint *checkpoint, const ins_history *h
                             err);
 }
 
-ins_status ins_checkpoint_open(const char *path, ins_checkpoint **out, ins_error *err)
+static ins_status open_files(ins_checkpoint *checkpoint, const char *path, bool read_only, ins_error *err)
+{
+    checkpoint->staged = (ins_staged){.role = "checkpoint", .name = path};
+    if (read_only)
+        return ins_checkpoint_refuse(checkpoint, read_history(checkpoint, path, err), err);
+    INS_TRY(ins_staged_claim(&checkpoint->staged, "checkpoint", path, "", err));
+    /* An empty file is a name that was reserved, as by mktemp. */
+    uint64_t bytes = 0;
+    if (ins_path_look(path, &bytes) != INS_PATH_FILE || bytes == 0)
+        return INS_OK;
+    return ins_checkpoint_refuse(checkpoint, read_history(checkpoint, checkpoint->staged.path, err), err);
+}
+
+ins_status ins_checkpoint_open(const char *path, bool read_only, ins_checkpoint **out, ins_error *err)
 {
     ins_checkpoint *checkpoint = *out = calloc(1, sizeof *checkpoint);
-    if (!checkpoint)
-        return ins_fail(err, INS_ENOMEM, "no memory for the checkpoint %s", path);
-    uint64_t bytes = 0;
-    ins_status status = ins_staged_claim(&checkpoint->staged, "checkpoint", path, "", err);
-    /* An empty file is a name that was reserved, as by mktemp. */
-    if (status == INS_OK && ins_path_look(path, &bytes) == INS_PATH_FILE && bytes > 0)
-        status = ins_checkpoint_refuse(checkpoint, read_history(checkpoint, err), err);
+    const ins_status status = checkpoint && (checkpoint->list_hash = XXH3_createState())
+                                  ? open_files(checkpoint, path, read_only, err)
+                                  : ins_fail(err, INS_ENOMEM, "no memory for the checkpoint %s", path);
     if (status != INS_OK) {
         ins_checkpoint_close(checkpoint);
         *out = NULL;
@@ -111,6 +124,7 @@ void ins_checkpoint_close(ins_checkpoint *checkpoint)
     ins_staged_release(&checkpoint->staged);
     free(checkpoint->layout.slots);
     free(checkpoint->fingerprint);
+    XXH3_freeState(checkpoint->list_hash);
     free(checkpoint);
 }
 
@@ -176,16 +190,27 @@ static size_t plane_bytes(const transfer *item)
     return item->values->extent[1] * item->values->extent[2] * sizeof(float);
 }
 
+static bool has_checksum(const transfer *item, uint64_t z, uint64_t hash)
+{
+    uint64_t checksum;
+    return ins_file_read(item->checkpoint->found, item->checksums->offset + z * sizeof checksum, &checksum,
+                         sizeof checksum) == 0 &&
+           checksum == hash;
+}
+
+static ins_status write_checksum(const transfer *item, uint64_t z, uint64_t hash, ins_error *err)
+{
+    return ins_staged_write(&item->checkpoint->staged, item->checksums->offset + z * sizeof hash, &hash,
+                            sizeof hash, err);
+}
+
 static ins_status read_planes(void *context, ins_range planes, float *values, ins_error *err)
 {
     const transfer *item = context;
     const size_t bytes = plane_bytes(item);
-    ins_file *file = item->checkpoint->found;
-    for (uint64_t z = planes.first, checksum; z < (uint64_t)planes.end; z++, values += bytes / sizeof *values)
-        if (ins_file_read(file, item->values->offset + z * bytes, values, bytes) != 0 ||
-            ins_file_read(file, item->checksums->offset + z * sizeof checksum, &checksum, sizeof checksum) !=
-                0 ||
-            checksum != ins_hash(values, bytes, z))
+    for (uint64_t z = planes.first; z < (uint64_t)planes.end; z++, values += bytes / sizeof *values)
+        if (ins_file_read(item->checkpoint->found, item->values->offset + z * bytes, values, bytes) != 0 ||
+            !has_checksum(item, z, ins_hash(values, bytes, z)))
             return fail_damaged(item->values->path, err);
     return INS_OK;
 }
@@ -194,14 +219,54 @@ static ins_status write_planes(void *context, ins_range planes, const float *val
 {
     const transfer *item = context;
     const size_t bytes = plane_bytes(item);
-    ins_staged *file = &item->checkpoint->staged;
     for (uint64_t z = planes.first; z < (uint64_t)planes.end; z++, values += bytes / sizeof *values) {
-        const uint64_t checksum = ins_hash(values, bytes, z);
-        INS_TRY(ins_staged_write(file, item->values->offset + z * bytes, values, bytes, err));
-        INS_TRY(ins_staged_write(file, item->checksums->offset + z * sizeof checksum, &checksum,
-                                 sizeof checksum, err));
+        INS_TRY(ins_staged_write(&item->checkpoint->staged, item->values->offset + z * bytes, values, bytes,
+                                 err));
+        INS_TRY(write_checksum(item, z, ins_hash(values, bytes, z), err));
     }
     return INS_OK;
+}
+
+/* In the file a list is one plane, with one checksum. */
+typedef struct {
+    size_t offset, bytes;
+    bool last;
+} list_part;
+
+static list_part part_of(const transfer *item, ins_range planes)
+{
+    const int64_t count = (int64_t)item->values->extent[2], first = (int64_t)planes.first * INS_LIST_PLANE;
+    const int64_t end = ins_min(count, (int64_t)planes.end * INS_LIST_PLANE);
+    return (list_part){(size_t)first * sizeof(float), (size_t)(end - first) * sizeof(float), end == count};
+}
+
+static uint64_t hash_so_far(const transfer *item, list_part part, const float *values)
+{
+    XXH3_state_t *state = item->checkpoint->list_hash;
+    if (part.offset == 0)
+        XXH3_64bits_reset(state);
+    XXH3_64bits_update(state, values, part.bytes);
+    return XXH3_64bits_digest(state);
+}
+
+static ins_status read_list(void *context, ins_range planes, float *values, ins_error *err)
+{
+    const transfer *item = context;
+    const list_part part = part_of(item, planes);
+    if (ins_file_read(item->checkpoint->found, item->values->offset + part.offset, values, part.bytes) != 0)
+        return fail_damaged(item->values->path, err);
+    const uint64_t hash = hash_so_far(item, part, values);
+    return !part.last || has_checksum(item, 0, hash) ? INS_OK : fail_damaged(item->values->path, err);
+}
+
+static ins_status write_list(void *context, ins_range planes, const float *values, ins_error *err)
+{
+    const transfer *item = context;
+    const list_part part = part_of(item, planes);
+    INS_TRY(ins_staged_write(&item->checkpoint->staged, item->values->offset + part.offset, values,
+                             part.bytes, err));
+    const uint64_t hash = hash_so_far(item, part, values);
+    return part.last ? write_checksum(item, 0, hash, err) : INS_OK;
 }
 
 ins_status ins_checkpoint_restore(ins_checkpoint *checkpoint, const ins_model *model, ins_sim *sim,
@@ -217,7 +282,8 @@ ins_status ins_checkpoint_restore(ins_checkpoint *checkpoint, const ins_model *m
         transfers && readers ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory to read a checkpoint");
     for (int i = 0; status == INS_OK && i < items; i++) {
         transfers[i] = transfer_of(checkpoint, i);
-        readers[i] = (ins_volume){.read = read_planes, .context = &transfers[i]};
+        readers[i] = (ins_volume){.read = ins_sim_state_item(sim, i).count ? read_list : read_planes,
+                                  .context = &transfers[i]};
     }
     if (status == INS_OK)
         status = ins_sim_restore(sim, checkpoint->history.steps_done, readers, err);
@@ -246,7 +312,8 @@ ins_status ins_checkpoint_save(ins_checkpoint *checkpoint, ins_sim *sim, const i
 {
     for (int i = 0; i < ins_sim_state_count(sim); i++) {
         transfer item = transfer_of(checkpoint, i);
-        INS_TRY(ins_sim_save(sim, i, &(ins_volume_sink){write_planes, &item}, err));
+        const ins_volume_sink sink = {ins_sim_state_item(sim, i).count ? write_list : write_planes, &item};
+        INS_TRY(ins_sim_save(sim, i, &sink, err));
     }
     INS_TRY(write_history(checkpoint, history, err));
     return ins_staged_publish(&checkpoint->staged, true, err);

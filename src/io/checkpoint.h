@@ -9,8 +9,9 @@
 typedef struct ins_checkpoint ins_checkpoint;
 
 /* Makes sure that `path` can be written, and opens the checkpoint that is there, if any. Any other file is
- * refused. `path` must outlive the result. */
-ins_status ins_checkpoint_open(const char *path, ins_checkpoint **out, ins_error *err);
+ * refused. With `read_only`, as on ranks that do not lead, there must be one. `path` must outlive the result.
+ */
+ins_status ins_checkpoint_open(const char *path, bool read_only, ins_checkpoint **out, ins_error *err);
 void ins_checkpoint_close(ins_checkpoint *checkpoint); /* accepts NULL */
 
 /* What the checkpoint that was found had done; NULL if there was none. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "io/fingerprint.h"
+#include "model/share.h"
 #include "os/clock.h"
 #include "os/parallel.h"
 
@@ -20,7 +21,7 @@ struct ins_field {
     const ins_rule *rule;
     bool in_place;
     uint64_t offset;
-    _Atomic uint64_t hash; /* the sum over the blocks of the planes that have been seen */
+    _Atomic uint64_t hash; /* the sum over the blocks of this rank's planes that have been seen */
     bool seen[INS_MAX_AXIS];
 };
 
@@ -49,7 +50,7 @@ static void take_blocks(void *context, int64_t first, int64_t end, int thread)
             work->read_failure = code;
         else if (ins_first_bad(values, count, field->rule) < count)
             work->bad_value = true;
-        else if (field->file->hashed && !field->seen[z])
+        else if (field->file->hashed && !field->seen[z] && ins_owns_point(field->file->model, point))
             field->hash += ins_hash(values, bytes, (uint64_t)point);
     }
 }
@@ -58,6 +59,8 @@ static ins_status take_planes(ins_field *field, ins_range planes, float *values,
 {
     const int64_t plane = ins_plane_points(field->file->model), height = planes.end - planes.first;
     const int64_t first = planes.first * plane, count = height * plane;
+    const ins_range own = ins_own_planes(field->file->model);
+    ins_array_want(field->array, own.first * plane, own.end * plane);
     if (!field->in_place)
         INS_TRY(ins_array_read(field->array, first, count, values, err));
     slab work = {.field = field, .first_plane = planes.first, .values = values};
@@ -119,10 +122,11 @@ ins_status ins_field_hash(ins_field *field, uint64_t *hash, ins_error *err)
     const ins_model *model = field->file->model;
     float *plane = malloc((size_t)ins_plane_points(model) * sizeof *plane);
     ins_status status = plane ? INS_OK : ins_fail(err, INS_ENOMEM, "no memory to read %s", field->name);
-    for (int z = 0; status == INS_OK && z < model->axis[2].points; z++)
+    const ins_range own = ins_own_planes(model);
+    for (int z = own.first; status == INS_OK && z < own.end; z++)
         if (!field->seen[z])
             status = read_planes(field, (ins_range){z, z + 1}, plane, err);
     free(plane);
     *hash = field->hash;
-    return status;
+    return status == INS_OK ? ins_combine(model->ranks, INS_SUM_WORDS, hash, 1, err) : status;
 }

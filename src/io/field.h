@@ -27,7 +27,8 @@ void ins_field_destroy(ins_field *field); /* accepts NULL */
 
 ins_volume ins_field_volume(ins_field *field);
 
-/* A hash of the values, whatever the order in which they were read. Reads the planes that nobody has. */
+/* A hash of the values, whatever the order in which they were read, and by which ranks. Reads the planes that
+ * nobody has. */
 ins_status ins_field_hash(ins_field *field, uint64_t *hash, ins_error *err);
 
 /* Gives INS_ESTOPPED once a stop has been asked for. */

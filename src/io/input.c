@@ -1,5 +1,7 @@
 #include "io/input_parts.h"
 
+#include "base/numbers.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -207,12 +209,14 @@ static ins_status open_input(const ins_input_settings *settings, const ins_log *
                                    .threads = settings->threads,
                                    .hashed = settings->fingerprint != NULL,
                                    .stop = settings->stop};
-    const ins_status status = read_header(input, err);
+    ins_status status = ins_within(settings->path, read_header(input, err), err);
+    if (status == INS_OK)
+        status = ins_share_grid(&input->model, settings->ranks, err);
     if (status != INS_OK) {
         ins_input_close(input);
         *out = NULL;
     }
-    return ins_within(settings->path, status, err);
+    return status;
 }
 
 ins_status ins_input_open(const ins_input_settings *settings, ins_input **out, ins_error *err)
@@ -254,6 +258,8 @@ void ins_input_close(ins_input *input)
     }
     ins_h5_release(input->file.id);
     ins_file_close(input->file.file);
+    for (int i = 0; i < INS_COUNT(input->own_points); i++)
+        ins_selection_free(&input->own_points[i]);
     free(input->own_columns);
     free(input->boxes);
     free(input->description);

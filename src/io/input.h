@@ -19,6 +19,7 @@ typedef struct {
     const atomic_bool *stop;
     ins_fingerprint *fingerprint; /* receives each dataset once it has been read; may be NULL */
     bool no_dispersion;           /* which allows an exponent of 1 */
+    ins_ranks *ranks;             /* that share the file, each reading what lies in its planes; may be NULL */
 } ins_input_settings;
 
 /* Reads and checks the scalars, and the shapes of all else. This is quick whatever the size of the file. */

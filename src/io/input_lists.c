@@ -89,25 +89,56 @@ static ins_status take_wholes(const ins_input *input, kw_dataset dataset, int64_
     return INS_OK;
 }
 
-/* Unless `keep`, each block takes the place of the one before. */
-static ins_status read_list(ins_input *input, kw_dataset dataset, int64_t count, bool keep, ins_error *err)
+static ins_status read_block(ins_input *input, kw_dataset dataset, int64_t first, int64_t count, void *values,
+                             ins_error *err)
+{
+    INS_TRY(ins_check_stop(input->settings.stop, err));
+    INS_TRY(ins_array_read(input->arrays[dataset], first, count, values, err));
+    return ins_kwave_schema[dataset].rule->whole
+               ? take_wholes(input, dataset, first, count, values, &input->largest[dataset], err)
+               : take_reals(input, dataset, first, count, values, err);
+}
+
+static size_t item_of(kw_dataset dataset)
+{
+    return ins_kwave_schema[dataset].rule->whole ? sizeof(int64_t) : sizeof(float);
+}
+
+/* A list as a table, and the part of it that is kept. */
+typedef struct {
+    int64_t rows, width;
+    const ins_selection *columns;
+    char *kept;
+    void *block; /* to read into; NULL if all is kept */
+} table;
+
+static void keep_columns(const table *list, int64_t first, int64_t count, size_t item)
+{
+    for (int64_t row = first / list->width; row * list->width < first + count; row++) {
+        const int64_t start = ins_max(first, row * list->width);
+        ins_pick(list->columns, start - row * list->width, first + count - start,
+                 (char *)list->block + (size_t)(start - first) * item, item,
+                 list->kept + (size_t)(row * list->columns->count) * item);
+    }
+}
+
+static ins_status read_list(ins_input *input, kw_dataset dataset, const table *list, ins_error *err)
 {
     const kw_row *row = &ins_kwave_schema[dataset];
-    const size_t item = row->rule->whole ? sizeof(int64_t) : sizeof(float);
-    INS_TRY(ins_input_allocate(row->name, keep ? count : BLOCK, item, &input->lists[dataset], err));
+    const size_t item = item_of(dataset);
+    const int64_t count = list->rows * list->width;
     uint64_t hash = 0;
-    double largest = 0;
     for (int64_t first = 0; first < count; first += BLOCK) {
         const int64_t size = ins_min(BLOCK, count - first);
-        void *values = (char *)input->lists[dataset] + (keep ? (size_t)first * item : 0);
-        INS_TRY(ins_check_stop(input->settings.stop, err));
-        INS_TRY(ins_array_read(input->arrays[dataset], first, size, values, err));
-        INS_TRY(row->rule->whole ? take_wholes(input, dataset, first, size, values, &largest, err)
-                                 : take_reals(input, dataset, first, size, values, err));
+        void *values = list->block ? list->block : list->kept + (size_t)first * item;
+        INS_TRY(read_block(input, dataset, first, size, values, err));
         if (input->settings.fingerprint)
             hash = ins_hash(values, (size_t)size * item, hash);
+        if (list->block)
+            keep_columns(list, first, size, item);
     }
     ins_fingerprint_add_hash(input->settings.fingerprint, row->name, hash);
+    const double largest = input->largest[dataset];
     const double exact = ins_array_exact_up_to(input->arrays[dataset]);
     if (largest > exact)
         ins_say(input->settings.log, INS_LOG_WARNING,
@@ -117,12 +148,38 @@ static ins_status read_list(ins_input *input, kw_dataset dataset, int64_t count,
     return INS_OK;
 }
 
+ins_status ins_input_load_columns(ins_input *input, kw_dataset dataset, int64_t rows, int64_t width,
+                                  const ins_selection *columns, ins_error *err)
+{
+    const char *name = ins_kwave_schema[dataset].name;
+    INS_TRY(ins_input_allocate(name, rows * columns->count, item_of(dataset), &input->lists[dataset], err));
+    table list = {rows, width, columns, input->lists[dataset], NULL};
+    if (columns->count < width)
+        INS_TRY(ins_input_allocate(name, BLOCK, item_of(dataset), &list.block, err));
+    const ins_status status = read_list(input, dataset, &list, err);
+    free(list.block);
+    return status;
+}
+
 ins_status ins_input_load_list(ins_input *input, kw_dataset dataset, int64_t count, ins_error *err)
 {
-    return read_list(input, dataset, count, true, err);
+    return ins_input_load_columns(input, dataset, 1, count,
+                                  &(ins_selection){count, 1, &(ins_run){0, count, 0}}, err);
 }
 
 ins_status ins_input_check_list(ins_input *input, kw_dataset dataset, ins_error *err)
 {
-    return read_list(input, dataset, ins_input_count(input, dataset), false, err);
+    return ins_input_load_columns(input, dataset, 1, ins_input_count(input, dataset), &(ins_selection){0},
+                                  err);
+}
+
+static ins_status read_points(void *context, int64_t first, int64_t count, int64_t *points, ins_error *err)
+{
+    const ins_input_list *list = context;
+    return read_block(list->input, list->dataset, first, count, points, err);
+}
+
+ins_point_reader ins_input_points(ins_input_list *list)
+{
+    return (ins_point_reader){read_points, list};
 }

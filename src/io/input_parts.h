@@ -5,6 +5,12 @@
 #include "io/field.h"
 #include "io/input.h"
 #include "io/schema.h"
+#include "model/share.h"
+
+typedef struct {
+    ins_input *input;
+    kw_dataset dataset;
+} ins_input_list;
 
 struct ins_input {
     ins_input_settings settings;
@@ -15,6 +21,9 @@ struct ins_input {
     ins_array *arrays[KW_DATASETS]; /* NULL likewise */
     ins_field *fields[KW_DATASETS];
     void *lists[KW_DATASETS];
+    double largest[KW_DATASETS]; /* of each list of whole numbers that has been read */
+    ins_selection own_points[2]; /* this rank's entries of u_source_index and of p_source_index */
+    ins_input_list sensor_list;
     int64_t *own_columns; /* 0, 1, 2, ...: for sources with a signal for each point */
     ins_box *boxes;
     ins_source sources[INS_DRIVEN + 1];
@@ -43,6 +52,13 @@ ins_status ins_input_allocate(const char *name, int64_t count, size_t item, void
 /* Reads and checks the first `count` values into input->lists: as int64_t counting from 0 if the rule wants
  * whole numbers, and otherwise as floats. */
 ins_status ins_input_load_list(ins_input *input, kw_dataset dataset, int64_t count, ins_error *err);
+
+/* The same for rows of `width` values, of which it keeps the selected columns. */
+ins_status ins_input_load_columns(ins_input *input, kw_dataset dataset, int64_t rows, int64_t width,
+                                  const ins_selection *columns, ins_error *err);
+
+/* Reads and checks indices when asked, and keeps none. `list` must outlive the result. */
+ins_point_reader ins_input_points(ins_input_list *list);
 
 /* The same checks on a whole list, of which nothing is kept. */
 ins_status ins_input_check_list(ins_input *input, kw_dataset dataset, ins_error *err);

@@ -46,6 +46,11 @@ static ins_status load_boxes(ins_input *input, ins_sensors *sensors, ins_error *
 static ins_status load_points(ins_input *input, ins_sensors *sensors, ins_error *err)
 {
     sensors->count = ins_input_count(input, KW_SENSOR_MASK_INDEX);
+    if (input->model.ranks) { /* it may be larger than a field */
+        input->sensor_list = (ins_input_list){input, KW_SENSOR_MASK_INDEX};
+        sensors->list = ins_input_points(&input->sensor_list);
+        return ins_input_check_list(input, KW_SENSOR_MASK_INDEX, err);
+    }
     INS_TRY(ins_input_load_list(input, KW_SENSOR_MASK_INDEX, sensors->count, err));
     sensors->point = input->lists[KW_SENSOR_MASK_INDEX];
     return INS_OK;

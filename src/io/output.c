@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "io/array.h"
 #include "io/output_attributes.h"
+#include "model/share.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -186,25 +187,35 @@ static ins_status write_scalar(ins_output *output, const ins_slot *slot, double 
     return write_values(output, slot, 0, slot->whole ? (const void *)&whole : &real, 1, err);
 }
 
-static uint64_t mask_entry(const ins_sensors *sensors, int64_t at)
+static ins_status write_corners(ins_output *output, ins_error *err)
 {
-    if (!sensors->boxes)
-        return (uint64_t)sensors->point[at] + 1;
-    const ins_box *box = &sensors->boxes[at / 6];
-    return (uint64_t)box->first[at % 3] + (at % 6 < 3 ? 1 : box->size[at % 3]);
+    const ins_sensors *sensors = &output->model->recording.sensors;
+    for (int64_t b = 0; b < sensors->box_count; b++) {
+        const ins_box *box = &sensors->boxes[b];
+        uint64_t corners[6];
+        for (int a = 0; a < 3; a++) {
+            corners[a] = (uint64_t)box->first[a] + 1;
+            corners[3 + a] = (uint64_t)box->first[a] + box->size[a];
+        }
+        INS_TRY(write_values(output, output->mask + 1, 6 * b, corners, 6, err));
+    }
+    return INS_OK;
+}
+
+static ins_status write_indices(void *context, int64_t first, int64_t count, int64_t *points, ins_error *err)
+{
+    ins_output *output = context;
+    for (int64_t i = 0; i < count; i++)
+        points[i]++;
+    return write_values(output, output->mask + 1, first, points, count, err);
 }
 
 static ins_status write_mask(ins_output *output, ins_error *err)
 {
     const ins_sensors *sensors = &output->model->recording.sensors;
-    const int64_t count = sensors->boxes ? 6 * sensors->box_count : sensors->count;
-    uint64_t *entries = output->buffer;
-    for (int64_t first = 0, size; first < count; first += size) {
-        size = ins_min(BUFFER_BYTES / sizeof *entries, count - first);
-        for (int64_t i = 0; i < size; i++)
-            entries[i] = mask_entry(sensors, first + i);
-        INS_TRY(write_values(output, output->mask + 1, first, entries, size, err));
-    }
+    INS_TRY(sensors->boxes
+                ? write_corners(output, err)
+                : ins_visit_points(ins_sensor_points(sensors), sensors->count, write_indices, output, err));
     return write_scalar(output, output->mask, sensors->boxes != NULL, err);
 }
 
@@ -294,47 +305,59 @@ static ins_status write_rows(ins_output *output, const ins_slot *slot, int64_t w
     return INS_OK;
 }
 
-static ins_status write_on_sensors(ins_output *output, ins_statistic statistic, ins_samples samples,
+/* Writes those of the samples' sensors that are in a slot, which has `width` sensors from `first` on. */
+static ins_status write_slot(ins_output *output, const ins_slot *slot, int64_t first, int64_t width,
+                             ins_samples samples, ins_error *err)
+{
+    const ins_run part =
+        ins_clip_run((ins_run){samples.first_sensor, samples.sensors, 0}, first, first + width);
+    if (part.count <= 0)
+        return INS_OK;
+    samples.values += part.at;
+    if (part.count == width)
+        return write_rows(output, slot, width, &samples, err);
+    for (int64_t n = 0; n < samples.count; n++)
+        INS_TRY(write_values(output, slot, (samples.first + n) * width + part.first - first,
+                             samples.values + n * samples.stride, part.count, err));
+    return INS_OK;
+}
+
+static ins_status write_on_sensors(ins_output *output, ins_statistic statistic, const ins_samples *samples,
                                    ins_error *err)
 {
     const ins_sensors *sensors = &output->model->recording.sensors;
-    const ins_slot *slot = output->results[samples.quantity][statistic];
+    const ins_slot *slot = output->results[samples->quantity][statistic];
     if (sensors->box_count == 0)
-        return write_rows(output, slot, sensors->count, &samples, err);
-    for (const ins_box *box = sensors->boxes; box < sensors->boxes + sensors->box_count; box++) {
-        const int64_t width = (int64_t)box->size[0] * box->size[1] * box->size[2];
-        INS_TRY(write_rows(output, slot++, width, &samples, err));
-        samples.values += width;
+        return write_slot(output, slot, 0, sensors->count, *samples, err);
+    for (int64_t b = 0, first = 0; b < sensors->box_count; b++) {
+        const int *size = sensors->boxes[b].size;
+        const int64_t width = (int64_t)size[0] * size[1] * size[2];
+        INS_TRY(write_slot(output, slot + b, first, width, *samples, err));
+        first += width;
     }
     return INS_OK;
 }
 
 ins_status ins_output_write_samples(void *context, const ins_samples *samples, ins_error *err)
 {
-    return write_on_sensors(context, INS_SERIES, *samples, err);
-}
-
-static ins_status write_aggregate(ins_output *output, ins_sim *sim, ins_quantity quantity,
-                                  ins_statistic statistic, ins_error *err)
-{
-    const int64_t count = output->model->recording.sensors.count;
-    float *values = malloc((size_t)count * sizeof *values);
-    ins_status status = values ? ins_sim_read_sensors(sim, quantity, statistic, values, err)
-                               : ins_staged_status(&output->plain, ENOMEM, err);
-    if (values && status == INS_OK)
-        status = write_on_sensors(output, statistic, (ins_samples){quantity, 0, 1, values, count}, err);
-    free(values);
-    return status;
+    return write_on_sensors(context, INS_SERIES, samples, err);
 }
 
 typedef struct {
     ins_output *output;
     const ins_slot *slot;
-} grid_target;
+    ins_statistic statistic;
+} result_target;
+
+static ins_status write_aggregate(void *context, const ins_samples *sample, ins_error *err)
+{
+    const result_target *target = context;
+    return write_on_sensors(target->output, target->statistic, sample, err);
+}
 
 static ins_status write_planes(void *context, ins_range planes, const float *values, ins_error *err)
 {
-    const grid_target *target = context;
+    const result_target *target = context;
     const ins_model *model = target->output->model;
     const int *first = target->output->header.crop.first, *size = target->output->header.crop.size;
     const int64_t row = model->axis[0].points;
@@ -352,17 +375,21 @@ ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error 
 {
     const bool sampled = ins_sim_steps_done(sim) > output->model->recording.first_step;
     const ins_vector *vectors = output->header.vectors;
+    const ins_box *crop = &output->header.crop;
+    const ins_range planes = {crop->first[2], crop->first[2] + crop->size[2]};
     for (int i = 0; i < output->header.vector_count; i++)
         INS_TRY(write_values(output, output->vectors + i, 0, vectors[i].values, vectors[i].count, err));
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = INS_SERIES + 1; statistic < INS_STATISTICS; statistic++) {
-            grid_target target = {output, output->results[quantity][statistic]};
+            result_target target = {output, output->results[quantity][statistic], statistic};
             const ins_volume_sink sink = {write_planes, &target};
             const bool ready =
                 ins_needs_window(statistic) ? ins_sim_finished(sim) : sampled || statistic == INS_FINAL;
             if (target.slot && ready)
-                INS_TRY(statistic < INS_MAX_ALL ? write_aggregate(output, sim, quantity, statistic, err)
-                                                : ins_sim_read_grid(sim, quantity, statistic, &sink, err));
+                INS_TRY(statistic < INS_MAX_ALL
+                            ? ins_sim_read_sensors(sim, quantity, statistic,
+                                                   (ins_sample_sink){write_aggregate, &target}, err)
+                            : ins_sim_read_grid(sim, quantity, statistic, planes, &sink, err));
         }
     return INS_OK;
 }

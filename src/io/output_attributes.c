@@ -46,9 +46,10 @@ static void add_machine(ins_output_attributes *attributes, const ins_sim_info *d
     char host[80];
     ins_host_name(host, sizeof host);
     const int64_t threads = ins_max(device->threads, 1), megabytes = (int64_t)(ins_host_memory_peak() >> 20);
+    const int64_t ranks = ins_max(device->ranks, 1); /* the others count as like this one */
     add(attributes, "host_names", INS_LONGEST_ATTRIBUTE, "%s (%s)", host, device->device);
-    add(attributes, "number_of_cpu_cores", SHORT_ROOM, "%" PRId64, threads);
-    add(attributes, "total_memory_in_use", SHORT_ROOM, "%" PRId64 " MB", megabytes);
+    add(attributes, "number_of_cpu_cores", SHORT_ROOM, "%" PRId64, threads * ranks);
+    add(attributes, "total_memory_in_use", SHORT_ROOM, "%" PRId64 " MB", megabytes * ranks);
     add(attributes, "peak_core_memory_in_use", SHORT_ROOM, "%" PRId64 " MB", megabytes / threads);
 }
 

@@ -2,7 +2,7 @@
 #ifndef INS_MODEL_MODEL_H
 #define INS_MODEL_MODEL_H
 
-#include "insonify.h"
+#include "base/ranks.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,6 +13,11 @@ enum { INS_MAX_AXIS = 16384, INS_MAX_HARMONICS = 32 };
 typedef struct {
     int first, end;
 } ins_range;
+
+static inline bool ins_ranges_meet(ins_range a, ins_range b)
+{
+    return a.first < b.end && b.first < a.end;
+}
 
 /* A quantity on the grid, handed over by ranges of z so that nobody needs a whole copy. */
 typedef struct {
@@ -27,6 +32,12 @@ typedef struct {
     ins_status (*write)(void *context, ins_range planes, const float *values, ins_error *err);
     void *context;
 } ins_volume_sink;
+
+/* Hands over `count` entries of a list of grid points, so that nobody needs a whole copy. */
+typedef struct {
+    ins_status (*read)(void *context, int64_t first, int64_t count, int64_t *points, ins_error *err);
+    void *context;
+} ins_point_reader;
 
 typedef struct {
     int points; /* 1 for z in 2D */
@@ -86,6 +97,7 @@ typedef struct {
     bool last_wins;        /* of entries that share a point; otherwise they add up */
     const float *signal;
     int64_t stride;
+    int64_t left_out; /* entries that are not listed, as they lie in the planes of other ranks */
 } ins_source;
 
 typedef struct {
@@ -100,7 +112,8 @@ typedef struct {
     /* Without boxes, value i is the sum of weight[e] * field[point[e]] over start[i] <= e < start[i + 1]. */
     const int64_t *start; /* NULL: entry i alone */
     const int64_t *point;
-    const float *weight; /* NULL: all 1 */
+    const float *weight;   /* NULL: all 1 */
+    ins_point_reader list; /* on several ranks, may stand for `point` */
 } ins_sensors;
 
 /* What is kept of a quantity: on the sensors, or on the whole grid from INS_MAX_ALL on. */
@@ -142,6 +155,7 @@ typedef struct {
     int source_count;
     const ins_source *sources;
     ins_recording recording;
+    ins_ranks *ranks; /* two or more that each have some planes (model/share.h), or NULL */
 } ins_model;
 
 static inline int ins_dimensions(const ins_model *model)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "model/share.h"
 #include "os/parallel.h"
 
 #include <math.h>
@@ -23,6 +24,7 @@ typedef struct {
     double k_max, longest; /* the step at which c_ref k_max dt / 2 is a right angle */
     float taps[3][TAPS];   /* in units of k_max */
 
+    int nz;                    /* planes that need judging */
     int first_z, planes, halo; /* the window in hand, with its halo at both ends */
     float *arrays[ARRAYS];
     double dt; /* that weighs the loss in this round */
@@ -240,20 +242,24 @@ static bool is_uniform(const ins_medium *medium)
            !staggered[1].read && !staggered[2].read;
 }
 
-static ins_status judge_windows(estimator *e, ins_stability *limit, ins_error *err)
+static ins_status allocate(estimator *e, ins_error *err)
 {
-    const int nz = is_uniform(&e->model->medium) ? 1 : e->model->axis[2].points;
-    e->halo = nz > 1 ? HALO : 0;
-    const int64_t floats = ins_plane_points(e->model) * (ins_min(nz, CORE_PLANES) + 2 * e->halo);
+    const int64_t floats = ins_plane_points(e->model) * (ins_min(e->nz, CORE_PLANES) + 2 * e->halo);
     bool allocated = (e->by_thread = calloc((size_t)e->threads, sizeof *e->by_thread)) &&
                      (e->rows = calloc((size_t)e->threads * e->model->axis[0].points, sizeof *e->rows));
     for (int i = 0; i < ARRAYS && allocated; i++)
         allocated = (e->arrays[i] = calloc((size_t)floats, sizeof(float)));
-    if (!allocated)
-        return ins_fail(err, INS_ENOMEM, "too little memory to estimate the stable time step");
-    for (int z = 0; z < nz; z += CORE_PLANES) {
+    return allocated ? INS_OK
+                     : ins_fail(err, INS_ENOMEM, "too little memory to estimate the stable time step");
+}
+
+/* Those that begin in this rank's planes. */
+static ins_status judge_windows(estimator *e, ins_stability *limit, ins_error *err)
+{
+    const ins_range own = ins_own_planes(e->model);
+    for (int z = (int)ins_round_up(own.first, CORE_PLANES); z < ins_min(own.end, e->nz); z += CORE_PLANES) {
         e->first_z = z - e->halo;
-        e->planes = (int)ins_min(CORE_PLANES, nz - z) + 2 * e->halo;
+        e->planes = (int)ins_min(CORE_PLANES, e->nz - z) + 2 * e->halo;
         INS_TRY(load_window(e, err));
         if (isinf(limit->dt) && density_varies(e))
             limit->dt = 0.9 * e->longest;
@@ -262,15 +268,42 @@ static ins_status judge_windows(estimator *e, ins_stability *limit, ins_error *e
     return INS_OK;
 }
 
+/* A window starts from the limit of those before it, and a scene's dt must not depend on the count of ranks.
+ * So all start from the limit so far; the first to lower it is right, and those after it start again. */
+static ins_status judge_on_all_ranks(estimator *e, ins_stability *limit, ins_error *err)
+{
+    ins_ranks *ranks = e->model->ranks;
+    const int count = ins_rank_count(ranks), rank = ins_rank_of(ranks);
+    INS_TRY(allocate(e, err));
+    for (int settled = 0; settled < count;) {
+        ins_stability found = *limit;
+        if (rank >= settled)
+            INS_TRY(judge_windows(e, &found, err));
+        double from_end = found.dt < limit->dt ? count - rank : 0;
+        INS_TRY(ins_combine(ranks, INS_MAX_DOUBLES, &from_end, 1, err));
+        if (from_end == 0)
+            break;
+        const int first = count - (int)from_end;
+        INS_TRY(ins_broadcast(ranks, first, &found, sizeof found, err));
+        *limit = found;
+        settled = first + 1;
+    }
+    return INS_OK;
+}
+
 ins_status ins_estimate_stability(const ins_model *model, int threads, ins_stability *limit, ins_error *err)
 {
     estimator e = {.model = model, .threads = (int)ins_max(threads, 1)};
+    e.nz = is_uniform(&model->medium) ? 1 : model->axis[2].points;
+    e.halo = e.nz > 1 ? HALO : 0;
     *limit = (ins_stability){.dt = INFINITY};
     make_taps(&e);
-    const ins_status status = e.k_max > 0 ? judge_windows(&e, limit, err) : INS_OK;
+    const ins_status status = e.k_max > 0 ? judge_on_all_ranks(&e, limit, err) : INS_OK;
     for (int i = 0; i < ARRAYS; i++)
         free(e.arrays[i]);
     free(e.by_thread);
     free(e.rows);
-    return status;
+    const ins_status agreed = ins_agree(model->ranks, status, err);
+    ins_ranks_recover(model->ranks); /* for callers that can do without the estimate */
+    return agreed;
 }

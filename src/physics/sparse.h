@@ -47,9 +47,7 @@ INS_POINTWISE float ins_sense_in_boxes(const ins_sample_stage *stage, ins_index 
     const ins_index within = sensor - box.start;
     const int row = (int)(within / box.size[0]), x = (int)(within - (ins_index)row * box.size[0]);
     const int y = box.first[1] + row % box.size[1], z = box.first[2] + row / box.size[1];
-    return z < 0 || z >= stage->layout.nz
-               ? 0
-               : stage->field[ins_place_of(&stage->layout, box.first[0] + x, y, z)];
+    return stage->field[ins_place_of(&stage->layout, box.first[0] + x, y, z)];
 }
 
 INS_POINTWISE float ins_sense(const ins_sample_stage *stage, ins_index sensor)

@@ -80,6 +80,12 @@ void ins_arena_download(ins_arena *arena, void *host, const void *from, int64_t 
             site->backend->download(site->device, host, from, (size_t)count * size, &arena->error);
 }
 
+void ins_arena_sum(ins_arena *arena, double *values, int64_t count)
+{
+    if (ins_arena_ok(arena))
+        arena->status = ins_combine(arena->site->ranks, INS_SUM_DOUBLES, values, count, &arena->error);
+}
+
 ins_status ins_arena_settle(ins_arena *arena, ins_error *err)
 {
     while (arena->drafts) {

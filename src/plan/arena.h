@@ -3,6 +3,7 @@
 #ifndef INS_PLAN_ARENA_H
 #define INS_PLAN_ARENA_H
 
+#include "base/ranks.h"
 #include "plan/backend.h"
 
 #include <stdint.h>
@@ -12,6 +13,7 @@ typedef struct {
     const ins_backend *backend;
     ins_device *device;
     ins_device_traits traits;
+    ins_ranks *ranks;  /* the model's */
     int threads;       /* for work on the host */
     size_t used_bytes; /* by all arenas and the back end */
 } ins_site;
@@ -33,6 +35,9 @@ void *ins_arena_copy(ins_arena *arena, const void *host, int64_t count, size_t s
 
 void ins_arena_upload(ins_arena *arena, void *to, const void *host, int64_t count, size_t size);
 void ins_arena_download(ins_arena *arena, void *host, const void *from, int64_t count, size_t size);
+
+/* Sums over the ranks, on the host. */
+void ins_arena_sum(ins_arena *arena, double *values, int64_t count);
 
 static inline bool ins_arena_ok(const ins_arena *arena)
 {

@@ -1,6 +1,7 @@
 #include "plan/grid.h"
 
 #include "base/numbers.h"
+#include "model/share.h"
 #include "os/parallel.h"
 
 #include <math.h>
@@ -10,8 +11,9 @@
 
 enum { SLAB_FLOATS = 1 << 20, LEAST_SLAB_FLOATS = 1 << 17, SLABS_ON_HOST = 16 };
 
-ins_grid ins_make_grid(const ins_model *model, ins_range planes, const ins_device_traits *traits)
+ins_grid ins_make_grid(const ins_model *model, const ins_device_traits *traits)
 {
+    const ins_range planes = ins_own_planes(model);
     const int nx = model->axis[0].points, ny = model->axis[1].points, nz = planes.end - planes.first;
     const int sheet_bands = (int)ins_divide_up((int64_t)traits->sheet_planes * ny, traits->band_rows);
     const int64_t sheets = ins_divide_up(nz, traits->sheet_planes);
@@ -175,15 +177,17 @@ double ins_upload_field(ins_arena *arena, const ins_grid *grid, float *field, co
         ins_arena_upload(arena, field + slab.first_band * grid->band_floats, bands, floats, sizeof *bands);
         squares += ins_sum_of_squares(bands, floats);
     }
-    return sqrt(squares);
+    return squares;
 }
 
-void ins_download_field(ins_arena *arena, const ins_grid *grid, const float *field,
+void ins_download_field(ins_arena *arena, const ins_grid *grid, const float *field, ins_range wanted,
                         const ins_volume_sink *sink)
 {
     float *planes = ins_draft_slab(arena, grid), *bands = ins_draft_slab(arena, grid);
     for (int number = 0; number < ins_slab_count(grid) && ins_arena_ok(arena); number++) {
         const ins_slab slab = ins_slab_at(grid, number);
+        if (!ins_ranges_meet(slab.planes, wanted))
+            continue;
         ins_arena_download(arena, bands, field + slab.first_band * grid->band_floats,
                            slab.bands * grid->band_floats, sizeof *bands);
         ins_write_slab(arena, grid, slab, sink, planes, bands);

@@ -13,7 +13,7 @@ typedef struct {
     int slab_planes; /* moved between host and device at a time; whole sheets */
 } ins_grid;
 
-ins_grid ins_make_grid(const ins_model *model, ins_range planes, const ins_device_traits *traits);
+ins_grid ins_make_grid(const ins_model *model, const ins_device_traits *traits);
 
 /* Whether a row of a band is in the grid. It has, or as padding repeats, row *y of the plan's plane *z. */
 bool ins_row_of(const ins_grid *grid, int64_t band, int row, int *y, int *z);
@@ -46,9 +46,10 @@ void ins_read_slab(ins_arena *arena, const ins_grid *grid, ins_slab slab, const 
 void ins_write_slab(ins_arena *arena, const ins_grid *grid, ins_slab slab, const ins_volume_sink *sink,
                     float *planes, const float *bands);
 
-/* Whole fields. The first gives the L2 norm. */
+/* This rank's part of a field. The first gives its sum of squares; the second leaves out slabs that are not
+ * wanted. */
 double ins_upload_field(ins_arena *arena, const ins_grid *grid, float *field, const ins_volume *volume);
-void ins_download_field(ins_arena *arena, const ins_grid *grid, const float *field,
+void ins_download_field(ins_arena *arena, const ins_grid *grid, const float *field, ins_range wanted,
                         const ins_volume_sink *sink);
 
 #endif

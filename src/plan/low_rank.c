@@ -13,8 +13,10 @@ typedef struct {
 } row_fit;
 
 typedef struct {
+    ins_arena *arena;
     ins_matrix matrix;
     row_fit *fits;
+    double *sums; /* along each row */
     double *basis;
     int rank;
 } fitting;
@@ -24,8 +26,7 @@ static void measure_rows(void *context, int64_t first, int64_t end, int thread)
     (void)thread;
     const fitting *fit = context;
     for (int64_t n = first; n < end; n++)
-        fit->fits[n].left = fit->fits[n].squares =
-            ins_sum_of_squares(fit->matrix.values + n * fit->matrix.stride, fit->matrix.width);
+        fit->sums[n] = ins_sum_of_squares(fit->matrix.values + n * fit->matrix.stride, fit->matrix.width);
 }
 
 static void project_rows(void *context, int64_t first, int64_t end, int thread)
@@ -38,9 +39,14 @@ static void project_rows(void *context, int64_t first, int64_t end, int thread)
         double along = 0;
         for (int64_t i = 0; i < fit->matrix.width; i++)
             along += row[i] * direction[i];
-        fit->fits[n].along[fit->rank] = along;
-        fit->fits[n].left -= along * along;
+        fit->sums[n] = along;
     }
+}
+
+static void sum_rows(fitting *fit, ins_work *work)
+{
+    ins_parallel_for(fit->arena->site->threads, fit->matrix.rows, work, fit);
+    ins_arena_sum(fit->arena, fit->sums, fit->matrix.rows);
 }
 
 /* A row fits if what is left of it is rounding noise beside the strongest row so far. Gives -1 if all do. */
@@ -60,11 +66,12 @@ static int64_t worst_row(const fitting *fit)
     return all_fit ? -1 : worst;
 }
 
-static double dot(const double *a, const double *b, int64_t count)
+static double dot(const fitting *fit, const double *a, const double *b)
 {
     double sum = 0;
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < fit->matrix.width; i++)
         sum += a[i] * b[i];
+    ins_arena_sum(fit->arena, &sum, 1);
     return sum;
 }
 
@@ -77,30 +84,38 @@ static void add_direction(const fitting *fit, int64_t row)
     /* Twice, since one sweep leaves a nearly dependent row short of orthogonal. */
     for (int sweep = 0; sweep < 2 * fit->rank; sweep++) {
         const double *earlier = fit->basis + sweep % fit->rank * width;
-        const double along = dot(direction, earlier, width);
+        const double along = dot(fit, direction, earlier);
         for (int64_t i = 0; i < width; i++)
             direction[i] -= along * earlier[i];
     }
-    const double length = sqrt(dot(direction, direction, width));
+    const double length = sqrt(dot(fit, direction, direction));
     for (int64_t i = 0; length > 0 && i < width; i++)
         direction[i] /= length;
 }
 
 bool ins_factorise(ins_arena *arena, ins_matrix matrix, ins_factors *factors)
 {
-    fitting fit = {.matrix = matrix,
+    fitting fit = {.arena = arena,
+                   .matrix = matrix,
+                   .sums = ins_arena_draft(arena, matrix.rows, sizeof(double)),
                    .fits = ins_arena_draft(arena, matrix.rows, sizeof(row_fit)),
                    .basis = ins_arena_draft(arena, INS_MAX_RANK * matrix.width, sizeof(double))};
     *factors = (ins_factors){.gains = ins_arena_draft(arena, INS_MAX_RANK * matrix.rows, sizeof(float)),
                              .basis = ins_arena_draft(arena, INS_MAX_RANK * matrix.width, sizeof(float))};
     if (!ins_arena_ok(arena))
         return false;
-    ins_parallel_for(arena->site->threads, matrix.rows, measure_rows, &fit);
+    sum_rows(&fit, measure_rows);
+    for (int64_t n = 0; n < matrix.rows; n++)
+        fit.fits[n].left = fit.fits[n].squares = fit.sums[n];
     for (int64_t row = worst_row(&fit); row >= 0; row = worst_row(&fit)) {
         if (fit.rank == INS_MAX_RANK)
             return false;
         add_direction(&fit, row);
-        ins_parallel_for(arena->site->threads, matrix.rows, project_rows, &fit);
+        sum_rows(&fit, project_rows);
+        for (int64_t n = 0; n < matrix.rows; n++) {
+            fit.fits[n].along[fit.rank] = fit.sums[n];
+            fit.fits[n].left -= fit.sums[n] * fit.sums[n];
+        }
         fit.rank++;
     }
     factors->rank = fit.rank;

@@ -19,7 +19,8 @@ typedef struct {
     float *basis; /* [rank][width] */
 } ins_factors;
 
-/* False if that takes a rank above INS_MAX_RANK. */
+/* False if that takes a rank above INS_MAX_RANK. The matrices of several processes count as one, side by
+ * side, so all get the same gains. */
 bool ins_factorise(ins_arena *arena, ins_matrix matrix, ins_factors *factors);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef INS_PLAN_PLAN_H
 #define INS_PLAN_PLAN_H
 
+#include "plan/exchange.h"
 #include "plan/fields.h"
 #include "plan/medium.h"
 #include "plan/operators.h"
@@ -17,8 +18,9 @@ typedef struct {
     /* As long as the plan. */
     ins_arena lasting;
     ins_operators operators;
-    ins_medium_extents extents;
+    ins_medium_extents extents; /* of the whole grid */
     ins_band *host_bands, *bands;
+    ins_exchange exchange; /* on several ranks */
 
     /* Until the next restart. */
     ins_arena current;

@@ -2,6 +2,7 @@
 #ifndef INS_PLAN_RECORDER_H
 #define INS_PLAN_RECORDER_H
 
+#include "plan/sensors.h"
 #include "plan/sums.h"
 
 /* What the host fetches after each batch of steps. */
@@ -11,8 +12,7 @@ typedef struct {
 } ins_outbox;
 
 typedef struct {
-    ins_sample_stage sensors; /* without a field or results */
-    const ins_span *watched;
+    ins_planned_sensors sensors;
     /* NULL where not wanted. INS_SERIES points into the outbox; INS_RMS holds sums of squares, and a tone the
      * coefficients of its cosine and sine. */
     float *result[INS_QUANTITIES][INS_FINAL];
@@ -24,5 +24,10 @@ typedef struct {
 } ins_recorder;
 
 ins_recorder ins_make_recorder(ins_arena *arena, const ins_model *model, const ins_grid *grid);
+
+static inline size_t ins_outbox_bytes(const ins_recorder *recorder, int64_t rows)
+{
+    return sizeof(ins_outbox) + (size_t)(rows * recorder->row_floats) * sizeof(float);
+}
 
 #endif

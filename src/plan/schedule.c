@@ -1,7 +1,6 @@
 /* Between steps, spectrum 0 holds the pressure and the others are free. */
 #include "plan/schedule.h"
 
-#include "base/error.h"
 #include "base/numbers.h"
 
 #include <math.h>
@@ -141,7 +140,7 @@ static ins_field recorded_field(const builder *build, ins_quantity quantity, flo
 static ins_sample_stage *add_sensors(const builder *build, const float *field)
 {
     ins_sample_stage *stage = &add_stage(build, INS_STAGE_SAMPLE)->as.sample;
-    *stage = build->plan->recorder.sensors;
+    *stage = build->plan->recorder.sensors.stage;
     stage->field = field;
     return stage;
 }
@@ -149,7 +148,7 @@ static ins_sample_stage *add_sensors(const builder *build, const float *field)
 static bool is_sensed(const builder *build, ins_quantity quantity)
 {
     float *const *result = build->plan->recorder.result[quantity];
-    return build->sampled && build->plan->recorder.sensors.count > 0 &&
+    return build->sampled && build->plan->recorder.sensors.stage.count > 0 &&
            (result[INS_SERIES] || result[INS_RMS] || result[INS_MAX] || result[INS_MIN] ||
             (build->summed && result[INS_TONE]));
 }
@@ -190,7 +189,7 @@ static ins_row_physics *add_centring(const builder *build, int axis, bool local)
     store->input[0].spectrum = spectrum;
     store->input[0].along_x = axis == 0 ? table : NULL;
     store->input[0].along_y = axis == 1 && build->last_axis == 2 ? table : NULL;
-    store->physics.watched = plan->recorder.watched;
+    store->physics.watched = plan->recorder.sensors.watched;
     return &store->physics;
 }
 
@@ -301,7 +300,7 @@ static void record_pressure(const builder *build, ins_row_physics *physics)
 static void emit_pressure(const builder *build, ins_plane_stage *stage)
 {
     record_pressure(build, &stage->physics);
-    stage->physics.watched = build->whole_pressure ? NULL : build->plan->recorder.watched;
+    stage->physics.watched = build->whole_pressure ? NULL : build->plan->recorder.sensors.watched;
 }
 
 static void add_density_round(const builder *build)
@@ -421,11 +420,4 @@ void ins_schedule_comparison(const ins_plan *plan, ins_schedule *schedule)
 {
     const builder build = begin(plan, schedule);
     add_stage(&build, INS_STAGE_CHANGE)->as.change = plan->recorder.sums.change;
-}
-
-ins_status ins_run_schedule(const ins_plan *plan, const ins_schedule *schedule, int64_t first_step,
-                            int64_t steps, ins_error *err)
-{
-    return plan->site.backend->run(plan->site.device, schedule->stage, schedule->count, first_step, steps,
-                                   err);
 }

@@ -25,7 +25,4 @@ void ins_schedule_peak(const ins_plan *plan, ins_schedule *schedule);
 /* Compares the amplitude of the window that has just ended with the last that was compared. */
 void ins_schedule_comparison(const ins_plan *plan, ins_schedule *schedule);
 
-ins_status ins_run_schedule(const ins_plan *plan, const ins_schedule *schedule, int64_t first_step,
-                            int64_t steps, ins_error *err);
-
 #endif

@@ -1,6 +1,7 @@
 #include "plan/sources.h"
 
 #include "base/numbers.h"
+#include "model/share.h"
 #include "plan/low_rank.h"
 
 #include <math.h>
@@ -31,16 +32,17 @@ static float weight_of(const ins_source *source, int64_t entry)
 /* The part of a source's signals that the run uses. */
 static ins_matrix signals_of(const ins_model *model, const ins_source *source)
 {
-    int64_t width = 1;
+    int64_t width = 0;
     for (int64_t entry = 0; entry < source->entries; entry++)
         width = ins_max(width, column_of(source, entry) + 1);
-    const int64_t steps = source->entries ? ins_min(source->steps, model->steps) : 0;
+    const int64_t steps = source->entries + source->left_out ? ins_min(source->steps, model->steps) : 0;
     return (ins_matrix){source->signal, steps, width, source->stride};
 }
 
 static feed upload_signals(ins_arena *arena, const ins_source *source, ins_matrix signals)
 {
-    const int64_t length = signals.rows ? (signals.rows - 1) * signals.stride + signals.width : 0;
+    const int64_t length =
+        signals.rows && signals.width ? (signals.rows - 1) * signals.stride + signals.width : 0;
     return (feed){source, ins_arena_copy(arena, signals.values, length, sizeof(float)), signals.stride,
                   signals.rows};
 }
@@ -181,13 +183,20 @@ void ins_add_source_norms(ins_arena *arena, const ins_model *model, const ins_so
 {
     const ins_matrix signals = signals_of(model, source);
     double *weights = ins_arena_draft(arena, signals.width, sizeof *weights); /* squared, by column */
-    for (int64_t entry = 0; weights && entry < source->entries; entry++)
-        weights[column_of(source, entry)] += pow(weight_of(source, entry), 2);
-    for (int64_t n = 0; weights && n < signals.rows; n++) {
+    double *squares = ins_arena_draft(arena, signals.rows, sizeof *squares);
+    if (!ins_arena_ok(arena))
+        return;
+    for (int64_t entry = 0; entry < source->entries; entry++)
+        if (ins_owns_point(model, source->point[entry]))
+            weights[column_of(source, entry)] += pow(weight_of(source, entry), 2);
+    for (int64_t n = 0; n < signals.rows; n++) {
         const float *row = signals.values + n * signals.stride;
-        double squares = 0;
+        double sum = 0;
         for (int64_t i = 0; i < signals.width; i++)
-            squares += weights[i] * row[i] * row[i];
-        norms[n] += scale * sqrt(squares);
+            sum += weights[i] * row[i] * row[i];
+        squares[n] = sum;
     }
+    ins_arena_sum(arena, squares, signals.rows);
+    for (int64_t n = 0; n < signals.rows; n++)
+        norms[n] += scale * sqrt(squares[n]);
 }

@@ -81,10 +81,10 @@ static ins_change_stage make_change(const site *on, const ins_sums *tones)
 }
 
 ins_window_sums ins_make_window_sums(ins_arena *arena, const ins_model *model, const ins_grid *grid,
-                                     float *result[][INS_FINAL])
+                                     int64_t sensors, float *result[][INS_FINAL])
 {
     const ins_recording *recording = &model->recording;
-    const site sensed = {arena, model, result, recording->sensors.count, INS_MEAN, INS_TONE};
+    const site sensed = {arena, model, result, sensors, INS_MEAN, INS_TONE};
     const site whole = {arena, model, result, grid->field_floats, INS_MEAN_ALL, INS_TONE_ALL};
     ins_window_sums sums = {.window = ins_first_window(model)};
     sums.sensed = make_set(&sensed, ins_harmonics_wanted(recording, INS_TONE));

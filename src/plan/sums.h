@@ -24,6 +24,6 @@ typedef struct {
 
 /* Allocates the sums, and enters each in `result`, which is by quantity and statistic. */
 ins_window_sums ins_make_window_sums(ins_arena *arena, const ins_model *model, const ins_grid *grid,
-                                     float *result[][INS_FINAL]);
+                                     int64_t sensors, float *result[][INS_FINAL]);
 
 #endif

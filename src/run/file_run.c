@@ -1,3 +1,4 @@
+/* All ranks load and step together. The leader alone has the output and saves the checkpoint. */
 #include "run/file_run.h"
 
 #include "base/numbers.h"
@@ -10,7 +11,7 @@
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/lock.h"
-#include "os/parallel.h"
+
 #include "run/origin.h"
 #include "run/report.h"
 
@@ -21,7 +22,7 @@ typedef struct {
     ins_options *options; /* a copy, to which a scene adds */
     const ins_monitor *monitor;
     const ins_log *log;
-    int threads;
+    bool leads;
     double started, phase_started;
     ins_history history;
     ins_fingerprint fingerprint;
@@ -64,11 +65,25 @@ static ins_status claim_files(file_run *run, ins_error *err)
     INS_TRY(ins_output_claim(run->options->output, &run->output, err));
     if (!run->options->checkpoint_file)
         return INS_OK;
-    INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, &run->checkpoint, err));
+    INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, false, &run->checkpoint, err));
     const ins_history *found = ins_checkpoint_found(run->checkpoint);
     run->resuming = found != NULL;
     run->history = found ? *found : (ins_history){.run = ins_unique_number() | 1};
     return INS_OK;
+}
+
+/* The others read their planes from the checkpoint that the leader has found. */
+static ins_status join_resumption(file_run *run, ins_error *err)
+{
+    INS_TRY(ins_broadcast(run->model->ranks, 0, &run->resuming, sizeof run->resuming, err));
+    if (!run->resuming)
+        return INS_OK;
+    if (!run->leads)
+        INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, true, &run->checkpoint, err));
+    const ins_history *found = ins_checkpoint_found(run->checkpoint);
+    return ins_expect_same(run->model->ranks, found, sizeof *found,
+                           "its checkpoint is not that of rank 0; expected a folder that all machines share",
+                           err);
 }
 
 static ins_status match_checkpoint(const file_run *run, bool complete, ins_error *err)
@@ -84,15 +99,9 @@ static ins_status open_origin(file_run *run, ins_error *err)
     return INS_OK;
 }
 
-/* The quick checks come first, so that a slip is reported at once however large the file. */
-static ins_status load(file_run *run, ins_error *err)
+static ins_status plan_output(file_run *run, ins_error *err)
 {
     const ins_options *options = run->options;
-    INS_TRY(check_distinct(options, err));
-    INS_TRY(open_origin(run, err));
-    INS_TRY(claim_files(run, err));
-    INS_TRY(match_checkpoint(run, false, err));
-    INS_TRY(ins_origin_load(&run->origin, options, err));
     const ins_header header = ins_origin_header(&run->origin, run->options);
     INS_TRY(ins_output_plan(run->output, run->model, &header, options->copy_sensor_mask, err));
     char results[512];
@@ -101,18 +110,41 @@ static ins_status load(file_run *run, ins_error *err)
     ins_say(run->log, INS_LOG_INFO, "Output    %s, %s%s", options->output,
             ins_bytes_text(ins_output_bytes(run->output)).text,
             options->compression ? " before compression" : "");
+    ins_report_ranks(run->log, run->model, options->ranks);
+    return INS_OK;
+}
+
+/* The quick checks come first, so that a slip is reported at once however large the file. */
+static ins_status load(file_run *run, ins_error *err)
+{
+    INS_TRY(check_distinct(run->options, err));
+    INS_TRY(open_origin(run, err));
+    if (run->leads)
+        INS_TRY(claim_files(run, err));
+    INS_TRY(join_resumption(run, err));
+    INS_TRY(match_checkpoint(run, false, err));
+    INS_TRY(ins_origin_load(&run->origin, run->options, err));
+    if (run->leads)
+        INS_TRY(plan_output(run, err));
     end_phase(run, INS_LOADING);
     return INS_OK;
 }
 
-static ins_status resume(file_run *run, ins_error *err)
+static ins_status resume_output(file_run *run, ins_error *err)
 {
-    INS_TRY(match_checkpoint(run, true, err));
-    INS_TRY(ins_checkpoint_restore(run->checkpoint, run->model, run->sim, err));
     const ins_status status = ins_output_resume(run->output, &run->history, &run->finished, err);
     INS_TRY(ins_checkpoint_refuse(run->checkpoint, status, err));
     ins_say(run->log, INS_LOG_INFO, "Resuming  %s after step %" PRId64, run->options->checkpoint_file,
             run->history.steps_done);
+    return INS_OK;
+}
+
+static ins_status prepare_files(file_run *run, ins_error *err)
+{
+    INS_TRY(run->resuming ? resume_output(run, err)
+                          : ins_output_create(run->output, &run->history, ins_sim_describe(run->sim), err));
+    if (run->checkpoint && !run->finished)
+        INS_TRY(ins_checkpoint_prepare(run->checkpoint, run->model, run->sim, &run->fingerprint, err));
     return INS_OK;
 }
 
@@ -125,10 +157,12 @@ static ins_status prepare(file_run *run, ins_error *err)
         ins_advise_run(run->log, run->model, ins_sim_describe(run->sim));
     if (run->origin.hash_fields)
         INS_TRY(run->origin.hash_fields(run->origin.context, err));
-    INS_TRY(run->resuming ? resume(run, err)
-                          : ins_output_create(run->output, &run->history, ins_sim_describe(run->sim), err));
-    if (run->checkpoint && !run->finished)
-        INS_TRY(ins_checkpoint_prepare(run->checkpoint, run->model, run->sim, &run->fingerprint, err));
+    INS_TRY(match_checkpoint(run, true, err));
+    if (run->resuming)
+        INS_TRY(ins_checkpoint_restore(run->checkpoint, run->model, run->sim, err));
+    if (run->leads)
+        INS_TRY(prepare_files(run, err));
+    INS_TRY(ins_broadcast(run->model->ranks, 0, &run->finished, sizeof run->finished, err));
     end_phase(run, INS_PREPARING);
     const double reading = run->origin.field_seconds ? run->origin.field_seconds(run->origin.context) : 0;
     run->history.seconds[INS_PREPARING] -= reading;
@@ -145,7 +179,7 @@ static ins_status step(file_run *run, ins_error *err)
         .most_steps = options->checkpoint_timesteps,
         .deadline = options->checkpoint_interval ? run->started + (double)options->checkpoint_interval : 0,
         .percent_step = options->progress_interval,
-        .samples = ins_output_write_samples,
+        .samples = run->leads ? ins_output_write_samples : NULL,
         .samples_context = run->output,
     };
     ins_library_lock_give(); /* samples go straight to the file, so other jobs may use HDF5 meanwhile */
@@ -168,6 +202,7 @@ static ins_status pause_run(file_run *run, ins_error *err)
     INS_TRY(ins_checkpoint_save(run->checkpoint, run->sim, &run->history, err));
     INS_TRY(ins_output_publish(run->output, &run->history, err));
     INS_TRY(ins_output_write_results(run->output, run->sim, err));
+    INS_TRY(ins_sim_dismiss(run->sim, err));
     end_phase(run, INS_FINISHING);
     ins_report_times(run->log, &run->history);
     ins_error where;
@@ -186,9 +221,10 @@ static ins_status finish(file_run *run, ins_error *err)
     if (run->origin.conclude)
         INS_TRY(run->origin.conclude(run->origin.context, run->sim, err));
     INS_TRY(ins_output_write_results(run->output, run->sim, err));
+    INS_TRY(ins_sim_dismiss(run->sim, err));
     const bool trimmed = ins_output_end_at(run->output, run->history.steps_done);
     if (level || trimmed)
-        INS_TRY(ins_output_compress(run->output, level, run->threads, &run->history, device, err));
+        INS_TRY(ins_output_compress(run->output, level, device->threads, &run->history, device, err));
     end_phase(run, INS_FINISHING);
     INS_TRY(ins_output_stamp(run->output, &run->history, device, err));
     INS_TRY(ins_output_publish(run->output, &run->history, err));
@@ -197,10 +233,23 @@ static ins_status finish(file_run *run, ins_error *err)
     return INS_OK;
 }
 
+static ins_status follow(file_run *run, ins_error *err)
+{
+    if (run->finished)
+        return INS_OK;
+    INS_TRY(step(run, err));
+    INS_TRY(ins_sim_serve(run->sim, err));
+    if (run->monitor->stop && !ins_sim_finished(run->sim))
+        return ins_fail(err, INS_ESTOPPED, "rank %d was told to stop", run->model->ranks->rank);
+    return INS_OK;
+}
+
 static ins_status run_leg(file_run *run, ins_error *err)
 {
     INS_TRY(load(run, err));
     INS_TRY(prepare(run, err));
+    if (!run->leads)
+        return follow(run, err);
     if (!run->finished) {
         INS_TRY(step(run, err));
         if (!ins_sim_finished(run->sim))
@@ -225,6 +274,7 @@ static ins_status fill_kernel_cache(file_run *run, ins_error *err)
 
 static ins_status export_scene(file_run *run, ins_error *err)
 {
+    INS_TRY(ins_ranks_keep(run->options->ranks, 1, err));
     INS_TRY(check_distinct(run->options, err));
     INS_TRY(open_origin(run, err));
     INS_TRY(ins_origin_load(&run->origin, run->options, err));
@@ -246,7 +296,9 @@ ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor,
 {
     ins_options own = *options;
     file_run run = {.options = &own, .monitor = monitor, .log = &monitor->log};
-    run.threads = options->threads ? ins_options_placement(options).threads : ins_default_threads();
+    run.leads = ins_leads(options->ranks);
+    if (options->ranks)
+        options->ranks->takes_device_memory = options->cuda_aware_mpi;
     run.started = run.phase_started = ins_seconds();
     ins_library_lock_take();
     const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err)

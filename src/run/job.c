@@ -60,6 +60,11 @@ const ins_options *ins_job_options(const ins_job *job)
     return &job->options;
 }
 
+void ins_job_share(ins_job *job, ins_ranks *ranks)
+{
+    job->options.ranks = ranks;
+}
+
 void ins_job_on_log(ins_job *job, ins_log_handler *handler, void *context)
 {
     job->monitor.log.handler = handler;

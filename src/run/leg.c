@@ -52,7 +52,7 @@ ins_status ins_leg_run(const ins_leg *leg, ins_sim *sim, ins_error *err)
     const int64_t done = ins_sim_steps_done(sim);
     const bool limited = leg->most_steps && leg->most_steps < leg->steps - done;
     watch loop = {leg, ins_seconds(), done, lines_due(leg, done)};
-    const ins_observer observer = {pass_samples, go_on, &loop};
+    const ins_observer observer = {leg->samples ? pass_samples : NULL, go_on, &loop};
     ins_sim_review_window(sim, &leg->monitor->log);
     INS_TRY(ins_sim_run(sim, limited ? done + leg->most_steps : leg->steps, &observer, err));
     INS_TRY(ins_sim_review_growth(sim, &leg->monitor->log, err));

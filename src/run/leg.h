@@ -21,7 +21,7 @@ typedef struct {
     int64_t most_steps;   /* of this leg; 0 for no limit */
     double deadline;      /* by ins_seconds; 0 for none */
     int64_t percent_step; /* between lines of progress */
-    ins_status (*samples)(void *context, const ins_samples *samples, ins_error *err);
+    ins_status (*samples)(void *context, const ins_samples *samples, ins_error *err); /* may be NULL */
     void *samples_context;
 } ins_leg;
 

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "model/validate.h"
+#include "os/parallel.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -59,6 +60,8 @@ static const option table[] = {
      NUMBER, AT(threads), 1, INT64_MAX},
     {{"kernels_for", "sm_XY", "only fill the kernel cache, for such a GPU", DEVICE, 0, false},
      ARCHITECTURE, AT(kernels_for), 10, 999},
+    {{"cuda_aware_mpi", NULL, "insonify-mpi: hand GPU memory straight to MPI", DEVICE, 0, false},
+     SWITCH, AT(cuda_aware_mpi), 0, 0},
 
     RECORD("p_raw", 'p', INS_PRESSURE, INS_SERIES, "pressure on the sensors, at each step"),
     RECORD("p_rms", 0, INS_PRESSURE, INS_RMS, "its root mean square"),
@@ -371,6 +374,8 @@ void ins_options_name_results(const char *names[INS_MAX_RESULTS + 1])
 
 ins_placement ins_options_placement(const ins_options *options)
 {
-    const int threads = (int)ins_min(options->threads, MAX_THREADS);
+    const int threads = options->threads ? (int)ins_min(options->threads, MAX_THREADS)
+                        : options->ranks ? options->ranks->threads
+                                         : ins_default_threads();
     return (ins_placement){(ins_device_choice)options->device, (int)options->gpu, threads};
 }

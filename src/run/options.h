@@ -28,11 +28,12 @@ typedef struct {
     int64_t alpha_mode; /* an ins_alpha_mode */
     int64_t harmonics;
     double frequency, until_steady;
-    bool copy_sensor_mask, export;
+    bool copy_sensor_mask, export, cuda_aware_mpi;
     bool record[INS_FAMILIES][INS_STATISTICS];
     bool dry_run;                     /* whether the model is only looked at, and nothing is solved */
     const ins_parameters *parameters; /* the job's; may be NULL */
     bool in_memory;                   /* whether this run writes no output */
+    ins_ranks *ranks;                 /* that run the job together; may be NULL */
 } ins_options;
 
 /* Whether the model comes from a file or a scene, and not from parameters alone. */
@@ -61,8 +62,12 @@ void ins_options_list_results(const ins_options *options, char *text, size_t siz
 enum { INS_MAX_RESULTS = 63 };
 void ins_options_name_results(const char *names[INS_MAX_RESULTS + 1]);
 
+/* With the threads above 0. */
 ins_placement ins_options_placement(const ins_options *options);
 
 const ins_options *ins_job_options(const ins_job *job);
+
+/* Every rank then sets the same options and calls ins_job_run. `ranks` may be NULL. */
+void ins_job_share(ins_job *job, ins_ranks *ranks);
 
 #endif

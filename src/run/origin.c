@@ -1,7 +1,7 @@
 #include "run/origin.h"
 
 #include "io/input.h"
-#include "os/parallel.h"
+
 #include "run/array_origin.h"
 #include "scene/scene.h"
 
@@ -32,20 +32,16 @@ static double input_seconds(void *input)
     return ins_input_field_seconds(input);
 }
 
-static int threads_of(const ins_options *options)
-{
-    return options->threads ? ins_options_placement(options).threads : ins_default_threads();
-}
-
 static ins_status open_input(const ins_options *options, const ins_monitor *monitor,
                              ins_fingerprint *fingerprint, ins_origin *origin, ins_error *err)
 {
     const ins_input_settings settings = {.path = options->input,
-                                         .threads = threads_of(options),
+                                         .threads = ins_options_placement(options).threads,
                                          .log = &monitor->log,
                                          .stop = &monitor->stop,
                                          .fingerprint = fingerprint,
-                                         .no_dispersion = options->alpha_mode == INS_NO_DISPERSION};
+                                         .no_dispersion = options->alpha_mode == INS_NO_DISPERSION,
+                                         .ranks = options->ranks};
     ins_input *input;
     ins_say(&monitor->log, INS_LOG_INFO, "Input     %s", options->input);
     INS_TRY(ins_input_open(&settings, &input, err));
@@ -107,8 +103,9 @@ static ins_status open_scene(ins_options *options, const ins_monitor *monitor, i
                                    .placement = ins_options_placement(options),
                                    .log = &monitor->log,
                                    .stop = &monitor->stop,
-                                   .fingerprint = fingerprint};
-    settings.placement.threads = threads_of(options);
+                                   .fingerprint = fingerprint,
+                                   .ranks = options->ranks};
+
     ins_scene *scene;
     if (options->scene)
         ins_say(&monitor->log, INS_LOG_INFO, "Scene     %s", options->scene);
@@ -122,9 +119,10 @@ ins_status ins_origin_open(ins_options *options, const ins_monitor *monitor, ins
                            ins_origin *origin, ins_error *err)
 {
     *origin = (ins_origin){0};
-    INS_TRY(options->input                     ? open_input(options, monitor, fingerprint, origin, err)
-            : ins_options_name_origin(options) ? open_scene(options, monitor, fingerprint, origin, err)
-                                               : ins_open_arrays(options, threads_of(options), origin, err));
+    INS_TRY(options->input ? open_input(options, monitor, fingerprint, origin, err)
+            : ins_options_name_origin(options)
+                ? open_scene(options, monitor, fingerprint, origin, err)
+                : ins_open_arrays(options, ins_options_placement(options).threads, origin, err));
     return ins_options_apply(options, origin->model, fingerprint, err);
 }
 

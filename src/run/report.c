@@ -47,7 +47,8 @@ static void report_sources(const ins_log *log, const ins_model *model)
     for (int i = 0; i < model->source_count; i++) {
         const ins_source *source = &model->sources[i];
         ins_list_add(list, sizeof list, "%s at %" PRId64 " points for %" PRId64 " steps (%s)",
-                     targets[source->target], source->entries, source->steps, modes[source->mode]);
+                     targets[source->target], source->entries + source->left_out, source->steps,
+                     modes[source->mode]);
     }
     if (*list)
         ins_say(log, INS_LOG_INFO, "Sources   %s", list);
@@ -63,6 +64,21 @@ void ins_report_model(const ins_log *log, const ins_model *model, const char *re
     ins_say(log, INS_LOG_INFO, "Results   %s", results);
     ins_say(log, INS_LOG_DETAIL, "Sensors   %" PRId64 " points, from step %" PRId64,
             model->recording.sensors.count, model->recording.first_step + 1);
+}
+
+void ins_report_ranks(const ins_log *log, const ins_model *model, const ins_ranks *ranks)
+{
+    const int nz = model->axis[2].points, used = ins_rank_count(model->ranks);
+    if (used > 1)
+        ins_say(
+            log, INS_LOG_INFO,
+            "Ranks     %d, with up to %d of the %d planes each; the device and memory are those of rank 0",
+            used, (nz + used - 1) / used, nz);
+    if (ranks && used < ranks->started)
+        ins_say(log, INS_LOG_WARNING, "%s runs on %s, so %d of the %d ranks are idle",
+                used == 1 ? model->axisymmetric ? "an axisymmetric grid" : "a 2D grid" : "this grid",
+                used == 1 ? "one rank" : "at most one rank for each plane", ranks->started - used,
+                ranks->started);
 }
 
 void ins_report_device(const ins_log *log, const ins_sim_info *device)

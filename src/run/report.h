@@ -8,6 +8,7 @@
 
 /* `results` names what is recorded. */
 void ins_report_model(const ins_log *log, const ins_model *model, const char *results);
+void ins_report_ranks(const ins_log *log, const ins_model *model, const ins_ranks *ranks);
 void ins_report_device(const ins_log *log, const ins_sim_info *device);
 void ins_report_times(const ins_log *log, const ins_history *history);
 

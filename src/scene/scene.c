@@ -1,5 +1,6 @@
 #include "base/numbers.h"
 #include "io/export.h"
+#include "model/share.h"
 #include "model/validate.h"
 #include "os/file.h"
 #include "scene/csv.h"
@@ -100,6 +101,7 @@ static ins_status build(ins_scene *scene, ins_error *err)
     INS_TRY(ins_scene_read_transducers(scene, given.transducers, err));
     INS_TRY(ins_scene_read_record(scene, given.record, err));
     INS_TRY(ins_scene_lay_grid(scene, err));
+    INS_TRY(ins_share_grid(&scene->model, scene->settings.ranks, err));
     INS_TRY(ins_scene_focus_in_water(scene, err));
     INS_TRY(
         ins_media_lay(scene->media, &scene->domain, scene->settings.placement.threads, &scene->model, err));
@@ -138,12 +140,17 @@ ins_model *ins_scene_model(ins_scene *scene)
     return &scene->model;
 }
 
-static ins_status hash_volume(const ins_scene *scene, const ins_volume *volume, float *plane, uint64_t *hash,
+/* Each plane's hash goes into the next, so ranks take turns. */
+static ins_status hash_volume(const ins_model *model, const ins_volume *volume, float *plane, uint64_t *hash,
                               ins_error *err)
 {
-    for (int z = 0; volume->read && z < scene->domain.points[2]; z++) {
-        INS_TRY(volume->read(volume->context, (ins_range){z, z + 1}, plane, err));
-        *hash = ins_hash(plane, (size_t)ins_plane_points(&scene->model) * sizeof *plane, *hash);
+    const ins_range own = ins_own_planes(model);
+    for (int rank = 0; volume->read && rank < ins_rank_count(model->ranks); rank++) {
+        for (int z = own.first; rank == ins_rank_of(model->ranks) && z < own.end; z++) {
+            INS_TRY(volume->read(volume->context, (ins_range){z, z + 1}, plane, err));
+            *hash = ins_hash(plane, (size_t)ins_plane_points(model) * sizeof *plane, *hash);
+        }
+        INS_TRY(ins_broadcast(model->ranks, rank, hash, sizeof *hash, err));
     }
     return INS_OK;
 }
@@ -161,7 +168,7 @@ static ins_status add_fingerprint(ins_scene *scene, ins_error *err)
     for (int i = 0; i < scene->transducer_count; i++)
         files = ins_hash(&scene->transducers[i].hash, sizeof files, files);
     for (int i = 0; i < INS_COUNT(volumes); i++)
-        INS_TRY(hash_volume(scene, volumes[i], plane, &medium, err));
+        INS_TRY(hash_volume(model, volumes[i], plane, &medium, err));
     ins_fingerprint_add_hash(fingerprint, "scene", ins_hash(scene->text, strlen(scene->text), 0));
     ins_fingerprint_add_hash(fingerprint, "CSV", files);
     ins_fingerprint_add_hash(fingerprint, "medium", medium);

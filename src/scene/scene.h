@@ -22,6 +22,7 @@ typedef struct {
     const ins_log *log;
     const atomic_bool *stop;
     ins_fingerprint *fingerprint; /* may be NULL */
+    ins_ranks *ranks;             /* that open and load it together; may be NULL */
 } ins_scene_settings;
 
 /* Reads and checks all of it, and chooses the grid and the time steps. */

@@ -81,9 +81,12 @@ ins_status ins_scene_prepare_summary(ins_scene *scene, ins_error *err)
     return INS_OK;
 }
 
-/* A field on the user's domain. */
+/* A result on the user's domain, as a volume whose planes count from that domain's first. */
 typedef struct {
     const ins_domain *domain;
+    ins_sim *sim;
+    result which;
+    ins_range planes; /* in hand, on the grid */
     float *values;
 } cropped;
 
@@ -93,23 +96,31 @@ static ins_status keep_inner(void *context, ins_range planes, const float *value
     const cropped *field = context;
     const int *first = field->domain->inner.first, *size = field->domain->inner.size;
     const int *points = field->domain->points;
-    for (int64_t z = ins_max(planes.first, first[2]); z < ins_min(planes.end, first[2] + size[2]); z++)
+    for (int64_t z = ins_max(planes.first, field->planes.first); z < ins_min(planes.end, field->planes.end);
+         z++)
         for (int64_t y = 0; y < size[1]; y++)
-            memcpy(field->values + ((z - first[2]) * size[1] + y) * size[0],
+            memcpy(field->values + ((z - field->planes.first) * size[1] + y) * size[0],
                    values + ((z - planes.first) * points[1] + first[1] + y) * points[0] + first[0],
                    (size_t)size[0] * sizeof *values);
     return INS_OK;
 }
 
-static ins_status read_field(const ins_scene *scene, ins_sim *sim, result which, ins_pool *pool,
-                             const float **values, ins_error *err)
+static ins_status read_inner(void *context, ins_range planes, float *values, ins_error *err)
 {
-    const int *size = scene->domain.inner.size;
-    cropped field = {.domain = &scene->domain};
-    INS_TAKE(pool, field.values, (int64_t)size[0] * size[1] * size[2], err);
-    *values = field.values;
-    return ins_sim_read_grid(sim, which.quantity, which.statistic, &(ins_volume_sink){keep_inner, &field},
-                             err);
+    cropped *field = context;
+    const int first = field->domain->inner.first[2];
+    field->planes = (ins_range){first + planes.first, first + planes.end};
+    field->values = values;
+    return ins_sim_read_grid(field->sim, field->which.quantity, field->which.statistic, field->planes,
+                             &(ins_volume_sink){keep_inner, field}, err);
+}
+
+/* The planes of a result to hold at once: two or more, and otherwise no more than a rank has. */
+static int planes_at_once(const ins_scene *scene)
+{
+    enum { MOST_POINTS = 1 << 24 };
+    const int share = scene->domain.inner.size[2] / ins_rank_count(scene->model.ranks);
+    return (int)ins_max(2, ins_min(share, MOST_POINTS / ins_plane_points(&scene->model)));
 }
 
 /* The mechanical index is in MPa / sqrt(MHz). fmaxf passes over the NaN with which each peak starts. */
@@ -131,22 +142,35 @@ static void note_point(ins_scene *scene, const double position[3], double high, 
     peaks[INS_PEAK_MI][m] = fmaxf(peaks[INS_PEAK_MI][m], (float)index);
 }
 
+static void note_planes(ins_scene *scene, ins_range planes, const float *highs, const float *lows)
+{
+    const int *size = scene->domain.inner.size;
+    for (int64_t i = 0; i < (int64_t)size[0] * size[1] * (planes.end - planes.first); i++) {
+        const int64_t at[3] = {i % size[0], i / size[0] % size[1], planes.first + i / size[0] / size[1]};
+        double position[3];
+        for (int a = 0; a < 3; a++)
+            position[a] = scene->request.range[a][0] + (double)at[a] * scene->domain.spacing;
+        const double high = highs[i], low = lows ? lows[i] : -high;
+        note_point(scene, position, high, low, (high - low) / 2);
+    }
+}
+
 static ins_status find_peaks(ins_scene *scene, ins_sim *sim, ins_pool *pool, ins_error *err)
 {
     const bool tone = scene->drive.kind == INS_CONTINUOUS && !ins_media_nonlinear(scene->media);
-    const float *highs, *lows = NULL;
-    INS_TRY(read_field(scene, sim, (result){INS_P, tone ? INS_TONE_ALL : INS_MAX_ALL}, pool, &highs, err));
+    const int *size = scene->domain.inner.size, height = planes_at_once(scene);
+    cropped high = {&scene->domain, sim, .which = {INS_P, tone ? INS_TONE_ALL : INS_MAX_ALL}};
+    cropped low = {&scene->domain, sim, .which = {INS_P, INS_MIN_ALL}};
+    float *highs, *lows = NULL;
+    INS_TAKE(pool, highs, (int64_t)size[0] * size[1] * height, err);
     if (!tone)
-        INS_TRY(read_field(scene, sim, (result){INS_P, INS_MIN_ALL}, pool, &lows, err));
-    const ins_domain *domain = &scene->domain;
-    const int *size = domain->inner.size;
-    for (int64_t i = 0; i < (int64_t)size[0] * size[1] * size[2]; i++) {
-        const int64_t at[3] = {i % size[0], i / size[0] % size[1], i / size[0] / size[1]};
-        double position[3];
-        for (int a = 0; a < 3; a++)
-            position[a] = scene->request.range[a][0] + (double)at[a] * domain->spacing;
-        const double high = highs[i], low = lows ? lows[i] : -high;
-        note_point(scene, position, high, low, (high - low) / 2);
+        INS_TAKE(pool, lows, (int64_t)size[0] * size[1] * height, err);
+    for (int z = 0; z < size[2]; z += height) {
+        const ins_range planes = {z, (int)ins_min(z + height, size[2])};
+        INS_TRY(read_inner(&high, planes, highs, err));
+        if (lows)
+            INS_TRY(read_inner(&low, planes, lows, err));
+        note_planes(scene, planes, highs, lows);
     }
     return INS_OK;
 }
@@ -163,16 +187,15 @@ static void report_peak(const ins_scene *scene, int m)
             ins_media_material_name(scene->media, m), 1e-3 * scene->peaks[INS_PEAK][m], position, indices);
 }
 
-static ins_status write_nifti(const ins_scene *scene, ins_sim *sim, const ins_node *item, ins_pool *pool,
-                              ins_error *err)
+static ins_status write_nifti(const ins_scene *scene, ins_sim *sim, const ins_node *item, ins_error *err)
 {
-    result field;
+    cropped field = {&scene->domain, .sim = sim};
     const char *path;
-    const float *values;
-    INS_TRY(find_field(scene, item, &field, err));
+    INS_TRY(find_field(scene, item, &field.which, err));
     INS_TRY(ins_read_path(item, &path, err));
-    INS_TRY(read_field(scene, sim, field, pool, &values, err));
-    INS_TRY(ins_media_write_nifti(scene->media, &scene->domain, values, path, err));
+    INS_TRY(ins_media_write_nifti(scene->media, &scene->domain,
+                                  &(ins_volume){.read = read_inner, .context = &field}, planes_at_once(scene),
+                                  path, err));
     ins_say(scene->settings.log, INS_LOG_INFO, "Wrote     %s", path);
     return INS_OK;
 }
@@ -188,9 +211,8 @@ ins_status ins_scene_conclude(ins_scene *scene, ins_sim *sim, ins_error *err)
             report_peak(scene, m);
     for (const ins_node *item = scene->nifti ? scene->nifti->first : NULL; item; item = item->next) {
         ins_error why; /* the run's own output is worth keeping all the same */
-        if (write_nifti(scene, sim, item, &pool, &why) != INS_OK)
+        if (write_nifti(scene, sim, item, &why) != INS_OK)
             ins_say(scene->settings.log, INS_LOG_WARNING, "%s", why.message);
-        ins_pool_clear(&pool);
     }
     return INS_OK;
 }

@@ -1,5 +1,5 @@
 /* Reading what a run has recorded. */
-#include "sim/internal.h"
+#include "sim/gather.h"
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -50,54 +50,70 @@ static void read_tone(ins_arena *arena, tone_reader *tone, int64_t first, int64_
         ins_parallel_for(arena->site->threads, count, convert_tone, tone);
 }
 
-static void read_grid_tone(ins_sim *sim, ins_statistic statistic, const ins_volume_sink *sink)
+static void read_grid_tone(ins_sim *sim, const ins_request *request, const ins_volume_sink *sink)
 {
     ins_arena *arena = &sim->plan.current;
     const ins_grid *grid = &sim->plan.grid;
     float *bands = ins_draft_slab(arena, grid), *spare = ins_draft_slab(arena, grid);
-    tone_reader tone = find_tone(sim, statistic, bands, spare);
+    tone_reader tone = find_tone(sim, request->statistic, bands, spare);
     for (int number = 0; number < ins_slab_count(grid) && ins_arena_ok(arena); number++) {
         const ins_slab slab = ins_slab_at(grid, number);
+        if (!ins_ranges_meet(slab.planes, request->planes))
+            continue;
         read_tone(arena, &tone, slab.first_band * grid->band_floats, slab.bands * grid->band_floats);
         ins_write_slab(arena, grid, slab, sink, spare, bands);
     }
 }
 
-ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
-                                ins_error *err)
+static void take_roots(ins_sim *sim, const ins_request *request, float *values, int64_t count)
 {
-    ins_plan *plan = &sim->plan;
-    const ins_recording *recording = &plan->model->recording;
-    if (is_tone(statistic)) {
-        tone_reader tone =
-            find_tone(sim, statistic, values,
-                      ins_arena_draft(&plan->current, recording->sensors.count, sizeof *values));
-        read_tone(&plan->current, &tone, 0, recording->sensors.count);
-        return ins_arena_settle(&plan->current, err);
+    ins_arena *arena = &sim->plan.current;
+    const ins_model *model = sim->plan.model;
+    const int64_t samples = sim->steps_done - model->recording.first_step;
+    for (int64_t i = 0; samples > 0 && ins_arena_ok(arena) && i < count; i++) {
+        values[i] = (float)sqrt(values[i] / (double)samples);
+        if (isinf(values[i]))
+            arena->status = ins_fail(&arena->error, INS_EINPUT,
+                                     "%s: %s overflows single precision; expected weaker sources",
+                                     model->origin, ins_result_name(request->quantity, INS_RMS).text);
     }
-    const int64_t samples = sim->steps_done - recording->first_step;
-    ins_arena_download(&plan->current, values, plan->recorder.result[quantity][statistic],
-                       recording->sensors.count, sizeof *values);
-    if (statistic == INS_RMS && samples > 0 && ins_arena_ok(&plan->current))
-        for (int64_t i = 0; i < recording->sensors.count; i++) {
-            values[i] = (float)sqrt(values[i] / (double)samples);
-            if (isinf(values[i]))
-                return ins_fail(err, INS_EINPUT, "%s: %s overflows single precision; expected weaker sources",
-                                plan->model->origin, ins_result_name(quantity, statistic).text);
-        }
-    return ins_arena_settle(&plan->current, err);
 }
 
-ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic statistic,
-                             const ins_volume_sink *sink, ins_error *err)
+ins_status ins_answer_sensors(ins_sim *sim, const ins_request *request, ins_sample_sink sink, ins_error *err)
 {
     ins_plan *plan = &sim->plan;
-    const float *field = statistic != INS_FINAL ? plan->recorder.result[quantity][statistic]
-                         : quantity == INS_P    ? plan->fields.pressure
-                                                : plan->fields.velocity[quantity];
-    if (is_tone(statistic))
-        read_grid_tone(sim, statistic, sink);
-    else
-        ins_download_field(&plan->current, &plan->grid, field, sink);
-    return ins_arena_settle(&plan->current, err);
+    ins_arena *arena = &plan->current;
+    const int64_t count = plan->recorder.sensors.stage.count;
+    float *values = ins_arena_draft(arena, count, sizeof *values);
+    if (is_tone(request->statistic)) {
+        tone_reader tone =
+            find_tone(sim, request->statistic, values, ins_arena_draft(arena, count, sizeof *values));
+        read_tone(arena, &tone, 0, count);
+    } else {
+        ins_arena_download(arena, values, plan->recorder.result[request->quantity][request->statistic], count,
+                           sizeof *values);
+    }
+    if (request->statistic == INS_RMS)
+        take_roots(sim, request, values, count);
+    const ins_samples sample = {request->quantity, .count = 1, .values = values, .stride = count};
+    if (ins_arena_ok(arena))
+        arena->status = ins_gather_samples(plan, sample, sink, &arena->error);
+    return ins_arena_settle(arena, err);
+}
+
+static void read_grid(ins_sim *sim, const ins_request *request, const ins_volume_sink *sink)
+{
+    ins_plan *plan = &sim->plan;
+    const float *field = request->statistic != INS_FINAL
+                             ? plan->recorder.result[request->quantity][request->statistic]
+                         : request->quantity == INS_P ? plan->fields.pressure
+                                                      : plan->fields.velocity[request->quantity];
+    ins_download_field(&plan->current, &plan->grid, field, request->planes, sink);
+}
+
+ins_status ins_answer_grid(ins_sim *sim, const ins_request *request, const ins_volume_sink *sink,
+                           ins_error *err)
+{
+    return ins_gather_planes(sim, request, is_tone(request->statistic) ? read_grid_tone : read_grid, sink,
+                             err);
 }

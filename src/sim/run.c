@@ -1,11 +1,11 @@
 /* The time loop. Steps go to the device in batches; the host deals with each batch during the next. */
-#include "sim/internal.h"
+#include "sim/gather.h"
 
 #include "base/error.h"
 #include "base/numbers.h"
 #include "os/clock.h"
-#include "plan/schedule.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The check reads one word a point, and a step moves more than thirty. */
@@ -18,6 +18,15 @@ typedef struct {
     bool sampled, last, checked;
 } batch;
 
+static ins_status check_peak(ins_sim *sim, unsigned bits, int64_t steps_done, ins_error *err)
+{
+    float own;
+    memcpy(&own, &bits, sizeof own);
+    double peak = isnan(own) ? INFINITY : own;
+    INS_TRY(ins_combine(sim->plan.site.ranks, INS_MAX_DOUBLES, &peak, 1, err));
+    return ins_check_growth(sim, (float)peak, steps_done, err);
+}
+
 static ins_status deliver(ins_sim *sim, batch done, const ins_observer *observer, ins_error *err)
 {
     const ins_plan *plan = &sim->plan;
@@ -25,23 +34,23 @@ static ins_status deliver(ins_sim *sim, batch done, const ins_observer *observer
     const void *copy;
     INS_TRY(plan->site.backend->collect(plan->site.device, done.slot, &copy, err));
     const ins_outbox *outbox = copy;
-    float peak;
-    memcpy(&peak, &outbox->peak, sizeof peak);
+
     if (done.checked)
-        INS_TRY(ins_check_growth(sim, peak, done.first_step + done.steps, err));
-    for (int quantity = 0; done.sampled && observer->samples && quantity < INS_QUANTITIES; quantity++) {
+        INS_TRY(check_peak(sim, outbox->peak, done.first_step + done.steps, err));
+    for (int quantity = 0; done.sampled && quantity < INS_QUANTITIES; quantity++) {
         const float *series = recorder->result[quantity][INS_SERIES];
         if (!series)
             continue;
         const ins_samples samples = {quantity, done.first_step - plan->model->recording.first_step,
                                      done.steps, outbox->series + (series - recorder->outbox->series),
-                                     recorder->row_floats};
-        INS_TRY(observer->samples(observer->context, &samples, err));
+                                     .stride = recorder->row_floats};
+        INS_TRY(
+            ins_gather_samples(plan, samples, (ins_sample_sink){observer->samples, observer->context}, err));
     }
     return INS_OK;
 }
 
-static ins_status launch(const ins_plan *plan, batch next, ins_error *err)
+static ins_status launch(ins_plan *plan, batch next, ins_error *err)
 {
     ins_schedule schedule;
     ins_schedule_step(plan, next.first_step, next.last, &schedule);
@@ -50,9 +59,9 @@ static ins_status launch(const ins_plan *plan, batch next, ins_error *err)
         ins_schedule_peak(plan, &schedule);
         INS_TRY(ins_run_schedule(plan, &schedule, 0, 1, err));
     }
-    const int64_t floats = next.sampled ? next.steps * plan->recorder.row_floats : 0;
+
     return plan->site.backend->post(plan->site.device, next.slot, plan->recorder.outbox,
-                                    sizeof(ins_outbox) + (size_t)floats * sizeof(float), err);
+                                    ins_outbox_bytes(&plan->recorder, next.sampled ? next.steps : 0), err);
 }
 
 /* A batch has one schedule and fits the outbox. The last step goes alone, as it stores all of p. */
@@ -71,7 +80,7 @@ static ins_status run_batches(ins_sim *sim, int64_t pause, int64_t *limit, const
                               ins_error *err)
 {
     enum { LONGEST_BATCH = 1024 };
-    const ins_plan *plan = &sim->plan;
+    ins_plan *plan = &sim->plan;
     batch pending = {0};
     int64_t wanted = 1;
     for (int64_t until; sim->steps_done < (until = ins_min(pause, *limit));) {
@@ -81,11 +90,14 @@ static ins_status run_batches(ins_sim *sim, int64_t pause, int64_t *limit, const
         sim->steps_done += next.steps;
         if (pending.steps)
             INS_TRY(deliver(sim, pending, observer, err));
-        if (observer->progress && !observer->progress(observer->context, next.first_step))
-            *limit = ins_min(*limit, sim->steps_done + 1);
+        const bool stopping = observer->progress && !observer->progress(observer->context, next.first_step);
         pending = next;
 
-        const double took = ins_seconds() - began;
+        double news[] = {stopping, ins_seconds() - began}; /* all ranks must take the same next batch */
+        INS_TRY(ins_combine(plan->site.ranks, INS_MAX_DOUBLES, news, INS_COUNT(news), err));
+        if (news[0] > 0)
+            *limit = ins_min(*limit, sim->steps_done + 1);
+        const double took = news[1];
         if (took < batch_seconds)
             wanted = ins_min(2 * wanted, LONGEST_BATCH);
         else if (took > 4 * batch_seconds)

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "cuda/precompile.h"
 #include "os/parallel.h"
-#include "plan/schedule.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,14 +14,16 @@ static ins_status place(ins_sim *sim, const ins_model *model, const ins_placemen
     info->threads = placement->threads > 0 ? placement->threads : ins_default_threads();
     if (placement->device != INS_DEVICE_CPU) {
         ins_error why = {{0}};
-        const ins_status status =
+        const ins_status opened =
             ins_plan_open(&sim->plan, model, &ins_cuda_backend, placement->gpu, info->threads, &why);
+        const ins_status status = ins_agree(model->ranks, opened, &why);
         info->on_gpu = status == INS_OK;
         if (info->on_gpu)
             return INS_OK;
         if (placement->device == INS_DEVICE_GPU || (status != INS_EDEVICE && status != INS_ENOMEM))
             return ins_fail(err, status, "%s", why.message);
         info->why_not_gpu = why;
+        ins_ranks_recover(model->ranks);
         ins_plan_close(&sim->plan);
     }
     return ins_plan_open(&sim->plan, model, &ins_cpu_backend, -1, info->threads, err);
@@ -42,6 +43,7 @@ ins_status ins_sim_create(const ins_model *model, const ins_placement *placement
     }
     snprintf(sim->info.device, sizeof sim->info.device, "%s", sim->plan.site.traits.description);
     sim->info.device_bytes = sim->plan.site.used_bytes;
+    sim->info.ranks = ins_rank_count(model->ranks);
     sim->info.slowest_speed = sim->plan.extents.c0.lowest;
     *out = sim;
     return INS_OK;

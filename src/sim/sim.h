@@ -1,4 +1,8 @@
-/* A live simulation: a model planned onto a device. Knows no file format. */
+/* A live simulation: a model planned onto a device. Knows no file format.
+ *
+ * If the model has ranks, all of them create, restore, run and review it together. Samples, results and the
+ * state come to the leader, which alone calls the functions that read them, while the others are in
+ * ins_sim_serve. */
 #ifndef INS_SIM_SIM_H
 #define INS_SIM_SIM_H
 
@@ -23,6 +27,7 @@ typedef struct {
     char device[160];      /* such as "NVIDIA H100 (sm_90)" or "CPU, AVX2, 2 threads" */
     ins_error why_not_gpu; /* empty unless INS_DEVICE_AUTO fell back on the CPU */
     int threads;
+    int ranks;            /* 1 for a process on its own; the other members are of this rank alone */
     size_t device_bytes;  /* allocated for the simulation */
     double slowest_speed; /* in the medium */
 } ins_sim_info;
@@ -51,13 +56,21 @@ void ins_sim_review_steadiness(const ins_sim *sim, const ins_log *log);
  * medium must be as they were: they stay on the device, with the kernels. */
 ins_status ins_sim_restart(ins_sim *sim, ins_error *err);
 
-/* Consecutive samples of one series. Sample `first + i` is at values + i * stride. */
+/* Consecutive samples of one series. Sample `first + i` is at values + i * stride. A sample comes whole, or
+ * on several ranks perhaps in parts, in rising order; those of weighted sensors come whole, and to every
+ * rank. */
 typedef struct {
     ins_quantity quantity;
     int64_t first, count; /* counted from the recording's first step */
     const float *values;
     int64_t stride;
+    int64_t first_sensor, sensors;
 } ins_samples;
+
+typedef struct {
+    ins_status (*write)(void *context, const ins_samples *samples, ins_error *err); /* may be NULL */
+    void *context;
+} ins_sample_sink;
 
 /* Called between batches of steps, some tens of times a second, while a GPU works on the next batch. */
 typedef struct {
@@ -74,12 +87,16 @@ ins_status ins_sim_run(ins_sim *sim, int64_t until, const ins_observer *observer
 /* After a run: warns, or gives INS_EUNSTABLE, if it has finished while it was starting to blow up. */
 ins_status ins_sim_review_growth(const ins_sim *sim, const ins_log *log, ins_error *err);
 
-/* Results, between runs. The first gives recording.sensors.count values, of any statistic on the sensors but
- * INS_SERIES. Means and tones hold only once the simulation has finished. */
-ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, float *values,
-                                ins_error *err);
-ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic statistic,
+/* Results, between runs. The first gives one sample, of any statistic on the sensors but INS_SERIES. The
+ * second gives at least the `planes`. Means and tones hold only once the simulation has finished. */
+ins_status ins_sim_read_sensors(ins_sim *sim, ins_quantity quantity, ins_statistic statistic,
+                                ins_sample_sink sink, ins_error *err);
+ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic statistic, ins_range planes,
                              const ins_volume_sink *sink, ins_error *err);
+
+/* The other ranks give the leader what it reads, until it dismisses them. */
+ins_status ins_sim_serve(ins_sim *sim, ins_error *err);
+ins_status ins_sim_dismiss(ins_sim *sim, ins_error *err);
 
 /* The state: all that a run needs in order to go on, in a form that is the same on every device. It is a
  * list of named items (p, rho_x, u_x, ..., running aggregates), which depends on the model alone. */
@@ -91,7 +108,9 @@ typedef struct {
 int ins_sim_state_count(const ins_sim *sim);
 ins_state_item ins_sim_state_item(const ins_sim *sim, int item);
 
-/* A list travels whole, as planes {0, 1}. */
+/* A list travels in rising order, as planes of this many values; the last may have fewer. */
+enum { INS_LIST_PLANE = 1 << 20 };
+
 ins_status ins_sim_save(ins_sim *sim, int item, const ins_volume_sink *sink, ins_error *err);
 /* `items` has a reader for each item. */
 ins_status ins_sim_restore(ins_sim *sim, int64_t steps_done, const ins_volume *items, ins_error *err);

@@ -1,9 +1,8 @@
 /* The state as a list: a density for each axis, then the other fields, then the running aggregates. */
-#include "sim/internal.h"
+#include "sim/gather.h"
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "plan/schedule.h"
 
 #include <stdio.h>
 
@@ -25,12 +24,11 @@ static void add_entry(state_list *list, const char *name, const char *suffix, fl
     entry->values = values;
 }
 
-static void add_flux_history(state_list *list, const ins_flux_stage *flux, bool whole)
+static void add_flux_history(state_list *list, const ins_flux_stage *flux, int64_t sensors)
 {
     static const char *const names[] = {"p_before_1", "p_before_2", "u_x_before", "u_y_before", "u_z_before"};
     for (int i = 0; flux->count && i < INS_COUNT(names) && i < INS_FLUX_LEAD + flux->axes; i++)
-        add_entry(list, names[i], whole ? "_all" : "", flux->earlier + i * flux->count,
-                  whole ? 0 : flux->count);
+        add_entry(list, names[i], sensors ? "" : "_all", flux->earlier + i * flux->count, sensors);
 }
 
 static void add_window_sums(state_list *list, const ins_plan *plan)
@@ -43,8 +41,8 @@ static void add_window_sums(state_list *list, const ins_plan *plan)
                 add_entry(list, ins_result_name(quantity, statistic).text, "_sum",
                           plan->recorder.result[quantity][statistic],
                           ins_covers_grid(statistic) ? 0 : sensors);
-    add_flux_history(list, &sums->sensed.flux, false);
-    add_flux_history(list, &sums->whole.flux, true);
+    add_flux_history(list, &sums->sensed.flux, sensors);
+    add_flux_history(list, &sums->whole.flux, 0);
     if (sums->change.count)
         add_entry(list, "p_amp_before", "", sums->change.amplitude, sums->whole.tones.count ? 0 : sensors);
 }
@@ -85,33 +83,59 @@ ins_state_item ins_sim_state_item(const ins_sim *sim, int item)
     return list_state(&sim->plan).entry[item].item;
 }
 
-static void save_list(ins_arena *arena, const state_entry *entry, const ins_volume_sink *sink)
+static ins_status save_list_part(void *context, const ins_samples *part, ins_error *err)
 {
-    float *values = ins_arena_draft(arena, entry->item.count, sizeof *values);
-    ins_arena_download(arena, values, entry->values, entry->item.count, sizeof *values);
+    const ins_volume_sink *sink = context;
+    const ins_range planes = {(int)(part->first_sensor / INS_LIST_PLANE),
+                              (int)ins_divide_up(part->first_sensor + part->sensors, INS_LIST_PLANE)};
+    return sink->write(sink->context, planes, part->values, err);
+}
+
+static ins_status save_list(ins_plan *plan, const state_entry *entry, const ins_volume_sink *sink,
+                            ins_error *err)
+{
+    ins_arena *arena = &plan->current;
+    const int64_t count = plan->recorder.sensors.stage.count;
+    float *values = ins_arena_draft(arena, count, sizeof *values);
+    ins_arena_download(arena, values, entry->values, count, sizeof *values);
     if (ins_arena_ok(arena))
-        arena->status = sink->write(sink->context, (ins_range){0, 1}, values, &arena->error);
+        arena->status =
+            ins_gather_samples(plan, (ins_samples){.count = 1, .values = values, .stride = count},
+                               (ins_sample_sink){sink ? save_list_part : NULL, (void *)sink}, &arena->error);
+    return ins_arena_settle(arena, err);
 }
 
-static void restore_list(ins_arena *arena, const state_entry *entry, const ins_volume *saved)
+static void restore_list(ins_plan *plan, const state_entry *entry, const ins_volume *saved)
 {
-    float *values = ins_arena_draft(arena, entry->item.count, sizeof *values);
-    if (values)
-        arena->status = saved->read(saved->context, (ins_range){0, 1}, values, &arena->error);
-    ins_arena_upload(arena, entry->values, values, entry->item.count, sizeof *values);
+    ins_arena *arena = &plan->current;
+    const ins_selection *own = &plan->recorder.sensors.own;
+    float *values = ins_arena_draft(arena, own->count, sizeof *values);
+    float *part = ins_arena_draft(arena, ins_min(entry->item.count, INS_LIST_PLANE), sizeof *part);
+    for (int64_t first = 0; ins_arena_ok(arena) && first < entry->item.count; first += INS_LIST_PLANE) {
+        const int plane = (int)(first / INS_LIST_PLANE);
+        arena->status = saved->read(saved->context, (ins_range){plane, plane + 1}, part, &arena->error);
+        ins_pick(own, first, INS_LIST_PLANE, part, sizeof *part, values);
+    }
+    ins_arena_upload(arena, entry->values, values, own->count, sizeof *values);
 }
 
-ins_status ins_sim_save(ins_sim *sim, int item, const ins_volume_sink *sink, ins_error *err)
+static void save_field(ins_sim *sim, const ins_request *request, const ins_volume_sink *sink)
 {
     ins_plan *plan = &sim->plan;
-    const state_entry entry = list_state(plan).entry[item];
-    if (!entry.values)
-        ins_download_density(&plan->current, &plan->grid, &plan->fields, plan->host_bands, item, sink);
-    else if (entry.item.count)
-        save_list(&plan->current, &entry, sink);
+    const float *values = list_state(plan).entry[request->item].values;
+    if (values)
+        ins_download_field(&plan->current, &plan->grid, values, plan->grid.planes, sink);
     else
-        ins_download_field(&plan->current, &plan->grid, entry.values, sink);
-    return ins_arena_settle(&plan->current, err);
+        ins_download_density(&plan->current, &plan->grid, &plan->fields, plan->host_bands, request->item,
+                             sink);
+}
+
+ins_status ins_answer_state(ins_sim *sim, const ins_request *request, const ins_volume_sink *sink,
+                            ins_error *err)
+{
+    const state_entry entry = list_state(&sim->plan).entry[request->item];
+    return entry.item.count ? save_list(&sim->plan, &entry, sink, err)
+                            : ins_gather_planes(sim, request, save_field, sink, err);
 }
 
 ins_status ins_sim_restore(ins_sim *sim, int64_t steps_done, const ins_volume *items, ins_error *err)
@@ -122,7 +146,7 @@ ins_status ins_sim_restore(ins_sim *sim, int64_t steps_done, const ins_volume *i
     INS_TRY(ins_arena_settle(&plan->current, err));
     for (int item = plan->grid.dimensions; item < list.count; item++) {
         if (list.entry[item].item.count)
-            restore_list(&plan->current, &list.entry[item], &items[item]);
+            restore_list(plan, &list.entry[item], &items[item]);
         else
             ins_upload_field(&plan->current, &plan->grid, list.entry[item].values, &items[item]);
         INS_TRY(ins_arena_settle(&plan->current, err));

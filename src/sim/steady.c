@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "model/validate.h"
-#include "plan/schedule.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -45,13 +44,14 @@ ins_status ins_compare_windows(ins_sim *sim, ins_error *err)
     INS_TRY(ins_run_schedule(plan, &schedule, 0, 1, err));
     float *squares = ins_arena_draft(&plan->current, 2 * stage->count, sizeof *squares);
     ins_arena_download(&plan->current, squares, stage->squares, 2 * stage->count, sizeof *squares);
-    double change = 0, size = 0;
+    double sums[2] = {0}; /* of the change, and of the amplitude */
     for (int64_t i = 0; ins_arena_ok(&plan->current) && i < stage->count; i++) {
-        change += squares[2 * i];
-        size += squares[2 * i + 1];
+        sums[0] += squares[2 * i];
+        sums[1] += squares[2 * i + 1];
     }
+    ins_arena_sum(&plan->current, sums, INS_COUNT(sums));
     /* The first window is compared with zeros, so it too changes by 1. */
-    sim->change = size > 0 ? sqrt(change / size) : 1;
+    sim->change = sums[1] > 0 ? sqrt(sums[0] / sums[1]) : 1;
     sim->steady = sim->change < plan->model->recording.steady_tolerance;
     return ins_arena_settle(&plan->current, err);
 }

@@ -1,6 +1,7 @@
 /* The estimate of the stable step against the solver itself: noise survives the estimate, and diverges not
  * far above it. */
 #include "base/numbers.h"
+#include "model/share.h"
 #include "model/stability.h"
 #include "sim/sim.h"
 
@@ -90,7 +91,8 @@ static ins_status run(ins_model *model, double dt)
     if (status == INS_OK)
         status = ins_sim_run(sim, STEPS, &(ins_observer){0}, NULL);
     if (status == INS_OK)
-        status = ins_sim_read_grid(sim, INS_P, INS_FINAL, &(ins_volume_sink){find_largest, model}, NULL);
+        status = ins_sim_read_grid(sim, INS_P, INS_FINAL, ins_own_planes(model),
+                                   &(ins_volume_sink){find_largest, model}, NULL);
     ins_sim_destroy(sim);
     return status;
 }

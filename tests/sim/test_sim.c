@@ -96,7 +96,8 @@ static array finish(ins_sim *sim, const ins_model *model, ins_statistic statisti
 {
     array result = new_field(model);
     require(ins_sim_run(sim, model->steps, &(ins_observer){0}, &error));
-    require(ins_sim_read_grid(sim, INS_P, statistic, &(ins_volume_sink){write_array, &result}, &error));
+    require(ins_sim_read_grid(sim, INS_P, statistic, (ins_range){0, model->axis[2].points},
+                              &(ins_volume_sink){write_array, &result}, &error));
     return result;
 }
 

@@ -1,5 +1,6 @@
 #include "os/parallel.h"
 
+#include "os/node.h"
 #include "os/posix/processors.h"
 
 #include <math.h>
@@ -27,11 +28,17 @@ void ins_parallel_for(int threads, int64_t count, ins_work *work, void *context)
     }
 }
 
-int ins_default_threads(void)
+int ins_threads_among(int on_its_cores, int on_its_machine)
 {
     const char *named = getenv("OMP_NUM_THREADS");
     const double asked = omp_get_max_threads(),
-                 allowed = fmin(omp_get_num_procs(), ceil(ins_processor_quota("")));
+                 allowed = fmax(1, fmin(floor((double)omp_get_num_procs() / on_its_cores),
+                                        ceil(ins_processor_quota("") / on_its_machine)));
     return (int)fmin(named && strtol(named, NULL, 10) > 0 ? asked : fmin(asked, allowed),
                      omp_get_thread_limit());
+}
+
+int ins_default_threads(void)
+{
+    return ins_threads_among(1, 1);
 }

@@ -52,8 +52,9 @@ void ins_media_warn(const ins_media *media, const ins_domain *domain, const ins_
 ins_status ins_media_stable_step(ins_media *media, double *dt, ins_error *err);
 
 /* Writes a field on domain->inner, x fastest, as NIfTI (.nii or .nii.gz): on the voxels of the medium's first
- * volume or, if there is none, on the domain's own points. */
-ins_status ins_media_write_nifti(const ins_media *media, const ins_domain *domain, const float *field,
-                                 const char *path, ins_error *err);
+ * volume or, if there is none, on the domain's own points. Holds `height` of its planes at a time, which is
+ * two or more. */
+ins_status ins_media_write_nifti(const ins_media *media, const ins_domain *domain, const ins_volume *field,
+                                 int height, const char *path, ins_error *err);
 
 #endif

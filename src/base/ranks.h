@@ -1,0 +1,79 @@
+/* The processes that share a simulation. Rank 0 leads: it alone logs and writes. NULL stands for a process on
+ * its own.
+ *
+ * Every rank makes the same calls here in the same order, and each call begins with an agreement. A rank that
+ * fails simply returns until it comes to an agreement of its own, at the latest ins_ranks_leave. That one
+ * meets whichever the others are in, so they all learn of the failure and none waits for ever. From then on
+ * every call gives that failure at once. */
+#ifndef INS_BASE_RANKS_H
+#define INS_BASE_RANKS_H
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct ins_ranks ins_ranks;
+
+typedef enum { INS_SUM_FLOATS, INS_SUM_DOUBLES, INS_SUM_WORDS, INS_MAX_DOUBLES } ins_combination;
+
+/* What MPI provides. A failure in here ends the whole job. */
+typedef struct {
+    void (*combine)(ins_ranks *ranks, ins_combination how, void *values,
+                    int64_t count); /* the same bits on all */
+    void (*broadcast)(ins_ranks *ranks, int root, void *bytes, size_t count);
+    /* These start messages, which arrive in the order of their starts. `complete` waits for all that have
+     * started, and `advance` only helps them along. They are for use after an agreement, with no return
+     * before `complete`. */
+    void (*send)(ins_ranks *ranks, int peer, const void *bytes, size_t count);
+    void (*receive)(ins_ranks *ranks, int peer, void *bytes, size_t count);
+    void (*advance)(ins_ranks *ranks);
+    void (*complete)(ins_ranks *ranks);
+    /* Goes on with the first ranks only. For the others, `count` becomes 0. */
+    void (*keep)(ins_ranks *ranks, int count);
+} ins_transport;
+
+struct ins_ranks {
+    const ins_transport *transport;
+    int rank, count;
+    int started;               /* ranks, counting any that are not kept */
+    int node_rank, node_count; /* among those on this machine */
+    int threads;               /* this rank's share of the machine's cores */
+    bool takes_device_memory;  /* whether messages may lie on a GPU */
+    ins_status failure;        /* that has been agreed on */
+    ins_error message;
+    bool broken; /* a rank has left */
+};
+
+static inline int ins_rank_count(const ins_ranks *ranks)
+{
+    return ranks ? ranks->count : 1;
+}
+
+static inline int ins_rank_of(const ins_ranks *ranks)
+{
+    return ranks ? ranks->rank : 0;
+}
+
+static inline bool ins_leads(const ins_ranks *ranks)
+{
+    return ins_rank_of(ranks) == 0;
+}
+
+/* Gives the failure of the first rank that has one, with its message in `err`; otherwise INS_OK. */
+ins_status ins_agree(ins_ranks *ranks, ins_status status, ins_error *err);
+/* Forgets an agreed failure that all ranks can do without. It has no effect once one has left. */
+void ins_ranks_recover(ins_ranks *ranks);
+/* The last agreement. */
+ins_status ins_ranks_leave(ins_ranks *ranks, ins_status status, ins_error *err);
+
+ins_status ins_combine(ins_ranks *ranks, ins_combination how, void *values, int64_t count, ins_error *err);
+ins_status ins_broadcast(ins_ranks *ranks, int root, void *bytes, size_t count, ins_error *err);
+
+/* Fails with `complaint` on each rank whose bytes are not the leader's. */
+ins_status ins_expect_same(ins_ranks *ranks, const void *bytes, size_t count, const char *complaint,
+                           ins_error *err);
+
+/* A rank that is not kept gets INS_ESTOPPED, and has only ins_ranks_leave left to call. */
+ins_status ins_ranks_keep(ins_ranks *ranks, int count, ins_error *err);
+
+#endif
