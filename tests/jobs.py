@@ -69,6 +69,7 @@ class Job:
     """Runs in `folder`, on in.h5 and out.h5 unless later flags name others."""
 
     folder: Path
+    program: tuple = (BINARY,)
 
     @property
     def input(self):
@@ -87,7 +88,8 @@ class Job:
         return self
 
     def start(self, *flags, env=None, **options):
-        command = [BINARY, "--device", "cpu", "-t", "1", "-i", "in.h5", "-o", "out.h5", *map(str, flags)]
+        command = [*self.program, "--device", "cpu", "-t", "1", "-i", "in.h5", "-o", "out.h5"]
+        command += map(str, flags)
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
             command, cwd=self.folder, env=os.environ | (env or {}), encoding="utf-8", **streams | options

@@ -11,7 +11,7 @@ import pytest
 
 from tests import agreement, reference
 from tests.draws import OUTPUTS
-from tests.solver import solve
+from tests.solver import SOLVER, solve
 from tools import kwave_file
 
 CASES = sorted((Path(__file__).parent / "conformance").iterdir())
@@ -27,15 +27,19 @@ def is_result(name):
     return agreement.flag_for(name) in OUTPUTS
 
 
-@every_case
-def test_solver_writes_what_kwave_wrote(case):
-    found = solve(case / "input.h5", *flags(case))
+def assert_conforms(case, solver):
+    found = solve(case / "input.h5", *flags(case), solver=solver)
     for name, expected in kwave_file.read(case / "expected.h5").items():
         assert found[name].dtype == expected.dtype, name
         if is_result(name):
             agreement.assert_close(found[name], expected, name)
         else:
             assert np.array_equal(found[name], expected), name
+
+
+@every_case
+def test_solver_writes_what_kwave_wrote(case):
+    assert_conforms(case, SOLVER)
 
 
 @every_case

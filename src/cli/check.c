@@ -130,7 +130,7 @@ static void print_json(const transcript *t, const ins_check_report *report)
 /* The word that is no flag names the file. */
 static ins_status read_words(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
 {
-    INS_TRY(ins_cli_read_flags(count, words, job, request, err));
+    INS_TRY(ins_cli_read_flags(count, words, job, NULL, request, err));
     if (!request->stray)
         return request->input || request->has_scene
                    ? INS_OK

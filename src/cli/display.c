@@ -46,9 +46,9 @@ static void draw_bar(void *context, int64_t steps_done, int64_t steps, double se
     *display = (ins_cli_display){true, now};
 }
 
-void ins_cli_display_attach(ins_cli_display *display, ins_job *job)
+void ins_cli_display_attach(ins_cli_display *display, ins_job *job, bool may_redraw)
 {
     ins_job_on_log(job, ins_cli_display_line, display);
-    if (ins_console_columns() > 0)
+    if (may_redraw && ins_console_columns() > 0)
         ins_job_on_progress(job, draw_bar, display);
 }

@@ -10,7 +10,7 @@ typedef struct {
     double bar_drawn_at;
 } ins_cli_display;
 
-void ins_cli_display_attach(ins_cli_display *display, ins_job *job);
+void ins_cli_display_attach(ins_cli_display *display, ins_job *job, bool may_redraw);
 
 /* The log handler; its context is the display. */
 void ins_cli_display_line(void *context, ins_log_level level, const char *line);

@@ -127,25 +127,26 @@ static ins_status split_words(const char *text, char *copy, char **words, int *c
     return INS_OK;
 }
 
-static ins_status read_added(const char *text, ins_job *job, ins_cli_request *request, ins_error *err)
+/* A launcher need not pass the environment on, so the leader's counts for all. */
+static ins_status read_added(ins_job *job, ins_ranks *ranks, ins_cli_request *request, ins_error *err)
 {
+    const char *text = ins_leads(ranks) ? getenv(ADDED_FLAGS) : NULL;
+    if (text && strlen(text) >= sizeof request->added_text)
+        return ins_fail(err, INS_EINPUT, "it has %zu bytes; expected fewer than %zu", strlen(text),
+                        sizeof request->added_text);
+    snprintf(request->added_text, sizeof request->added_text, "%s", text ? text : "");
+    INS_TRY(ins_broadcast(ranks, 0, request->added_text, sizeof request->added_text, err));
     char *words[sizeof request->added_words / 2];
     int count = 0;
-    if (strlen(text) >= sizeof request->added_words)
-        return ins_fail(err, INS_EINPUT, "it has %zu bytes; expected fewer than %zu", strlen(text),
-                        sizeof request->added_words);
-    INS_TRY(split_words(text, request->added_words, words, &count, err));
-    request->added = count ? text : NULL;
+    INS_TRY(split_words(request->added_text, request->added_words, words, &count, err));
+    request->added = count ? request->added_text : NULL;
     return read_words(count, words, job, request, err);
 }
 
-ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request, ins_error *err)
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks, ins_cli_request *request, ins_error *err)
 {
     INS_TRY(read_words(count, words, job, request, err));
-    const char *added = getenv(ADDED_FLAGS);
-    if (!added || request->help || request->version)
-        return INS_OK;
-    return ins_within(ADDED_FLAGS, read_added(added, job, request, err), err);
+    return request->help || request->version ? INS_OK : ins_within(ADDED_FLAGS, read_added(job, ranks, request, err), err);
 }
 
 void ins_cli_list_flags(void)

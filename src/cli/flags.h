@@ -2,7 +2,7 @@
 #ifndef INS_CLI_FLAGS_H
 #define INS_CLI_FLAGS_H
 
-#include "insonify.h"
+#include "base/ranks.h"
 
 typedef struct {
     bool help, version, has_scene;
@@ -10,11 +10,11 @@ typedef struct {
     const char *stray;          /* the first word that is no flag */
     const char *last_stray;
     const char *added; /* INSONIFY_FLAGS, unless it is unset or blank */
-    char added_words[4096];
+    char added_text[4096], added_words[4096];
 } ins_cli_request;
 
 /* Sets the job's options from `count` words and then from INSONIFY_FLAGS, and reports the first mistake. */
-ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_cli_request *request,
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks, ins_cli_request *request,
                               ins_error *err);
 
 void ins_cli_list_flags(void);

@@ -74,7 +74,7 @@ static ins_status run(ins_job *job, const ins_cli_request *request, ins_ranks *r
     ins_cli_display display = {0};
     ins_job_share(job, ranks);
     if (ins_leads(ranks)) {
-        ins_cli_display_attach(&display, job);
+        ins_cli_display_attach(&display, job, !ranks); /* mpirun passes for a terminal even in a batch job */
         greet(&display, request);
     }
     running = job;
@@ -134,8 +134,8 @@ static int perform(task what, int argc, char **argv, ins_ranks *ranks)
     if (status == INS_OK)
         status = ins_job_set(job, "device", default_device(argv[0]), &err);
     if (status == INS_OK)
-        status = ins_cli_read_flags(argc - 1, argv + 1, job, &request, &err);
-    if (status == INS_OK && what != RUN_INPUT && !request.help && !request.version)
+        status = ins_cli_read_flags(argc - 1, argv + 1, job, ranks, &request, &err);
+ if (status == INS_OK && what != RUN_INPUT && !request.help && !request.version)
         status = take_scene(job, &request, &err);
     if (status == INS_OK && what == EXPORT_SCENE)
         status = ins_job_set(job, "export", NULL, &err);

@@ -13,6 +13,9 @@ int ins_units_in_piece(int ranks, int nz, int blocks, int units, size_t unit_byt
     const int64_t line_bytes = (int64_t)unit_bytes * nz, all = (int64_t)blocks * units;
     const int64_t largest =
         ins_max((int64_t)ranks * SHORT_MESSAGE, ins_min(all * line_bytes / ranks / ROUNDS, LARGE_PIECE));
+    /* Whole blocks travel without being packed, which outweighs some idling. */
+    if (blocks >= 2 * ranks && units * line_bytes <= ins_max(LARGE_PIECE, all * line_bytes / ranks / 8))
+        return units;
     int64_t best = 1, least_work = INT64_MAX;
     for (int cuts = 1; cuts <= units; cuts++) {
         const int64_t size = ins_divide_up(units, cuts);

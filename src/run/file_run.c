@@ -291,6 +291,14 @@ static ins_status export_scene(file_run *run, ins_error *err)
     return INS_OK;
 }
 
+static ins_status run_task(file_run *run, ins_error *err)
+{
+    const ins_options *options = run->options;
+    const bool task[] = {options->kernels_for, options->export, options->input, options->checkpoint_file};
+    INS_TRY(ins_expect_same(options->ranks, task, sizeof task, "its flags are not those of rank 0; expected the same on all", err));
+    return options->kernels_for ? fill_kernel_cache(run, err) : options->export ? export_scene(run, err) : run_leg(run, err);
+}
+
 ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
                          ins_error *err)
 {
@@ -301,9 +309,7 @@ ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor,
         options->ranks->takes_device_memory = options->cuda_aware_mpi;
     run.started = run.phase_started = ins_seconds();
     ins_library_lock_take();
-    const ins_status status = options->kernels_for ? fill_kernel_cache(&run, err)
-                              : options->export    ? export_scene(&run, err)
-                                                   : run_leg(&run, err);
+    const ins_status status = run_task(&run, err);
     *finished = run.finished;
     ins_checkpoint_close(run.checkpoint);
     ins_output_close(run.output);

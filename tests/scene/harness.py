@@ -38,13 +38,14 @@ def positions(output):
 @dataclass
 class Scenes:
     folder: Path
+    program: tuple = (BINARY,)
 
     def write(self, name, content):
         text = json.dumps({"version": 1} | content, default=plain) if isinstance(content, dict) else content
         (self.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def call(self, *words):
-        command = [BINARY, *map(str, words), "--device", "cpu", "-t", "1"]
+        command = [*self.program, *map(str, words), "--device", "cpu", "-t", "1"]
         return subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=300)
 
     def output(self, *words):

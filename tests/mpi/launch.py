@@ -1,0 +1,31 @@
+"""Command lines for Open MPI."""
+
+import os
+
+from tests.solver import BUILD
+
+PROGRAM = BUILD / "insonify-mpi"
+SETTINGS = (
+    "OMPI_ALLOW_RUN_AS_ROOT=1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+    "OMPI_MCA_pml=ob1",  # probing for fast networks takes longer than the tests themselves
+    "OMPI_MCA_btl=self,vader",
+    "OMPI_MCA_mpi_yield_when_idle=1",
+    "OMPI_MCA_odls_base_sigkill_timeout=0",
+    "HWLOC_COMPONENTS=-gl,-opencl,-pci",
+    f"LSAN_OPTIONS=suppressions={os.path.dirname(__file__)}/leaks.txt:print_suppressions=0",
+)
+MPIRUN = ("env", *SETTINGS, "mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "--stdin", "none")
+
+
+def on_ranks(count, *wrapper):
+    return (*MPIRUN, "-n", str(count), *wrapper, PROGRAM)
+
+
+def on_cpu(count):
+    return (*on_ranks(count), "--device", "cpu")
+
+
+def only_on(rank, shell_commands):
+    """A wrapper that runs these before the program, on one rank."""
+    return ("sh", "-c", f'if [ $OMPI_COMM_WORLD_RANK = {rank} ]; then {shell_commands}; fi; exec "$@"', "sh")

@@ -1,0 +1,116 @@
+"""Several ranks give what one process gives."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+from tests.agreement import assert_matches_model
+from tests.draws import Draw, draw_with
+from tests.jobs import RESULTS, STEPS, Job, assert_same, cuboids, tissue
+from tests.mpi.launch import MPIRUN, on_cpu, on_ranks, only_on
+from tests.solver import BUILD, solve
+from tests.test_conformance import CASES, assert_conforms
+from tools import kwave_file
+
+ROUNDING = 1e-5
+FIRST_SEED, END_SEED = map(int, os.environ.get("INSONIFY_MPI_SEEDS", "0:10").split(":"))
+WINDOWED = ("--frequency", "1e7", "--harmonics", "2", "--p_amp", "--p_amp_all", "--I_avg", "--I_avg_all", "--Q_term")
+LOSSY = {"absorbing_flag": 1, "nonlinear_flag": 1, "p_source_mode": 2}
+EMULATED = (BUILD / "emulate",)
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if "3d" in c.name], ids=lambda case: case.name)
+def test_three_ranks_write_what_kwave_wrote(case):
+    assert_conforms(case, on_cpu(3))
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, END_SEED))
+def test_random_simulations_match_the_model(seed):
+    random = np.random.default_rng(seed)
+    shape = [random.choice([1, 2, 7, 16, 32, 37, 64]), random.integers(1, 41), random.integers(2, 20)]
+    assert_matches_model(Draw(seed, tuple(map(int, shape))), solver=on_cpu(2 + seed % 4))
+
+
+@pytest.mark.parametrize(
+    ("shape", "ranks"), [((128, 40, 9), 2), ((20, 160, 130), 2)], ids=["whole columns", "cut columns"]
+)
+def test_several_rounds_on_several_threads(shape, ranks):
+    draw = draw_with(shape, 3, **LOSSY)
+    got, want = solve(draw.datasets, *draw.flags, "-t", 2, solver=on_cpu(ranks)), solve(draw.datasets, *draw.flags)
+    assert_same(got, want, ROUNDING)
+
+
+@pytest.mark.parametrize("data", [tissue(), cuboids()], ids=["points", "cuboids"])
+def test_a_checkpoint_moves_between_counts_of_ranks(tmp_path, data):
+    flags = (*RESULTS, *WINDOWED, "--copy_sensor_mask", "-c", 1)
+    want = Job(tmp_path).write(data).solve(*flags)
+    leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", 7)
+    for job in (Job(tmp_path, on_ranks(3)), Job(tmp_path), Job(tmp_path, on_ranks(5)), Job(tmp_path, on_ranks(2))):
+        got = job.solve(*flags, *leg)
+    assert got["t_index"] == STEPS
+    phases = [name for name in want if "phase" in name]
+    for name in phases:
+        assert np.median(abs(got.pop(name) - want.pop(name))) < 1e-4
+    assert_same(got, want, 1e-4)
+    assert job.files().keys() == {"in.h5", "out.h5"}
+
+
+@pytest.mark.parametrize("kind", ["sensor_mask_index", "sensor_mask_corners"])
+def test_more_sensors_than_travel_at_once(tmp_path, kind):
+    shape = (32, 32, 33)
+    points = np.tile(np.random.default_rng(2).permutation(np.prod(shape)) + 1, 32)
+    mask = points if kind == "sensor_mask_index" else np.tile([1, 1, 1, *shape], (32, 1))
+    flags = ("-p", "--p_max", "--copy_sensor_mask")
+    want = Job(tmp_path).write(tissue(shape, 3, **{kind: mask})).solve(*flags)
+    leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", 1)
+    for job in (Job(tmp_path, on_ranks(3)), Job(tmp_path), Job(tmp_path, on_ranks(2))):
+        got = job.solve(*flags, *leg)
+    assert_same(got, want, ROUNDING)
+
+
+def test_chunks_that_span_all_planes(tmp_path):
+    def tall(values):
+        return {"chunks": (*values.shape[:2], 1), "compression": "gzip"} if values.size > 1 else {}
+
+    want = Job(tmp_path).write(tissue(), tall).solve(*RESULTS)
+    assert_same(Job(tmp_path, on_ranks(3)).solve(*RESULTS), want, ROUNDING)
+
+
+@pytest.mark.parametrize(
+    ("shape", "words"),
+    [((14, 10, 3), "one rank for each plane, so 2 of the 5"), ((14, 10), "a 2D grid runs on one rank, so 4 of the 5")],
+    ids=["3D", "2D"],
+)
+def test_ranks_without_a_plane_are_idle(tmp_path, shape, words):
+    want = Job(tmp_path).write(tissue(shape) | {"pml_z_size": np.array(1)}).solve(*RESULTS)
+    done = Job(tmp_path, on_ranks(5)).run(*RESULTS)
+    assert (done.returncode, done.stdout.count(words), done.stdout.count("Finished")) == (0, 1, 1)
+    assert_same(kwave_file.read(tmp_path / "out.h5"), want, ROUNDING)
+
+
+def test_only_the_leaders_added_flags_count(tmp_path):
+    job = Job(tmp_path, on_ranks(2, *only_on(0, "export INSONIFY_FLAGS=--u_rms"))).write(tissue())
+    assert "uz_rms" in job.solve()
+
+
+@pytest.mark.long
+def test_gpus_by_their_place_through_staging_or_directly(tmp_path):
+    """The emulator's device memory is the host's, so any MPI can take it."""
+    draw = draw_with((32, 18, 15), 21, **LOSSY)
+    one_busy = {"EMULATOR_GPUS": "90,90,90:busy"}
+    for flags in ((), ("--cuda_aware_mpi",)):
+        solver = (*on_ranks(2, *EMULATED), "--device", "gpu", *flags)
+        assert_matches_model(draw, solver=solver, env=one_busy)
+    job = Job(tmp_path, on_ranks(3, *EMULATED)).write(tissue())
+    assert "rank 2: GPU 2" in job.refusal("--device", "gpu", env=one_busy)
+    done = job.run("--device", "auto", env=one_busy)
+    assert (done.returncode, "Device    CPU" in done.stdout, "rank 2: GPU 2" in done.stdout) == (0, True, True)
+
+
+@pytest.mark.long
+def test_a_message_above_2_gb():
+    command = [*MPIRUN, "-n", "2", BUILD / "tests/mpi/long_message"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stdout) == (0, "2147533028 bytes, 0 words wrong\n")

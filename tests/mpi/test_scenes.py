@@ -1,0 +1,77 @@
+"""Scenes on several ranks."""
+
+import nibabel
+import numpy as np
+import pytest
+
+from tests.mpi.launch import on_ranks
+from tests.scene.harness import Scenes, domain, error
+
+BONE = {"speed": 2800, "density": 1850, "loss": "8 dB/cm"}
+POCKETS = [
+    {"type": "sphere", "centre": ["5 mm", 0, f"{z} mm"], "radius": "2 mm", "material": material}
+    for z, material in ((-12, "bone"), (11, "air"))
+]
+ARRAY = {"type": "linear_array", "elements": 4, "pitch": "3 mm", "width": "2 mm", "height": "4 mm"}
+SCENE = {
+    "domain": domain((0, 9), (-6, 6), (-16, 16), spacing=1, pml=3),
+    "medium": {"materials": {"bone": BONE}, "regions": POCKETS},
+    "drive": {"frequency": "250 kHz", "cycles": 1},
+    "transducers": [ARRAY | {"pressure": "50 kPa", "focus": ["7 mm", "1 mm", 0]}],
+    "time": {"duration": "1 us"},
+    "record": {"sensors": ["elements", {"point": ["3.3 mm", 0, "-0.4 mm"]}], "results": ["p_raw", "p_rms", "p_min"]},
+}
+
+
+def assert_alike(got, want):
+    assert got.keys() == want.keys()
+    for name, values in want.items():
+        known = np.isfinite(values)
+        assert np.array_equal(got[name], values, equal_nan=True) or error(got[name][known], values[known]) < 1e-4, name
+
+
+def test_the_step_and_the_checkpoint_do_not_depend_on_the_ranks(tmp_path):
+    """The air limits the step, and lies in the planes of a later rank than the bone."""
+    want = Scenes(tmp_path).run(SCENE)
+    assert want["dt"] < 0.3 * 1e-3 / 2800 / 2
+    leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", want["Nt"] // 3 + 1)
+    for scenes in (Scenes(tmp_path, on_ranks(3)), Scenes(tmp_path), Scenes(tmp_path, on_ranks(2))):
+        got = scenes.run(SCENE, *leg)
+    assert got["dt"] == want["dt"]
+    assert_alike(got, want)
+
+
+@pytest.mark.long
+def test_focusing_through_the_medium_until_steady(tmp_path):
+    scene = {
+        "domain": domain((0, 9), (-6, 6), (-4, 4), spacing=1, pml=3),
+        "medium": {"materials": {"soft": {"speed": 1700, "density": 1100}}, "regions": [POCKETS[0] | {"centre": ["4 mm", "2 mm", 0], "material": "soft"}]},
+        "drive": {"frequency": "250 kHz"},
+        "transducers": [SCENE["transducers"][0] | {"focusing": "medium"}],
+        "record": {"sensors": ["elements"], "results": ["p_amp", "I_avg"]},
+    }
+    want, scenes = Scenes(tmp_path).run(scene), Scenes(tmp_path, on_ranks(3))
+    got = scenes.run(scene)
+    assert (scenes.log.count("Focusing"), scenes.log.count("Steady")) == (1, 1)
+    for name in ("Nt", "p_amp", "p_amp_all", "Ix_avg", "material_p_peak"):
+        assert error(got[name].astype(float), want[name]) < 1e-4, name
+
+
+def test_a_result_on_the_voxels_of_a_turned_scan(tmp_path):
+    turn = np.array([[0, 0, 0.9, -2], [0.6, -0.5, 0, 0], [0.5, 0.6, 0.1, -14], [0, 0, 0, 1]])
+    nibabel.Nifti1Image(np.zeros((24, 22, 14), "i2"), turn).to_filename(tmp_path / "scan.nii")
+    scan = {"type": "labels", "file": "scan.nii", "materials": {"0": "water"}}
+    scene = SCENE | {"medium": {"regions": [scan]}, "time": {"duration": "6 us"}}
+    scene["record"] = {"results": ["p_max_all"], "nifti": {"p_max_all": "peak.nii"}}
+    images = []
+    for scenes in (Scenes(tmp_path), Scenes(tmp_path, on_ranks(5))):
+        scenes.run(scene)
+        images.append(np.array(nibabel.load(tmp_path / "peak.nii").dataobj))
+        (tmp_path / "peak.nii").unlink()
+    assert 0.2 < np.mean(images[0] != 0) < 0.9
+    assert error(images[1], images[0]) < 1e-5
+
+
+def test_an_export_is_the_leaders_alone(tmp_path):
+    Scenes(tmp_path).write("scene.yaml", SCENE)
+    assert_alike(*(s.output("export", "scene.yaml") for s in (Scenes(tmp_path, on_ranks(2)), Scenes(tmp_path))))
