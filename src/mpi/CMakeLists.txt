@@ -9,4 +9,6 @@ add_library(insonify_transport OBJECT transport.c)
 target_link_libraries(insonify_transport PUBLIC insonify_core MPI::MPI_C)
 add_executable(insonify-mpi main.c)
 target_link_libraries(insonify-mpi PRIVATE insonify_transport insonify_commands)
-set_target_properties(insonify-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(insonify-mpi PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS insonify-mpi)

@@ -45,7 +45,11 @@ def test_a_mistake_gives_one_message(tmp_path, data, flags, words):
 
 @pytest.mark.parametrize(
     ("other", "words"),
-    [(None, "rank 1: in.h5"), (tissue((14, 10, 9)), "rank 1: its grid"), (tissue(steps=9), "rank 1: its simulation")],
+    [
+        (None, "rank 1: in.h5"),
+        (tissue((14, 10, 9)), "rank 1: its grid"),
+        (tissue(steps=9), "rank 1: its simulation"),
+    ],
     ids=["none", "grid", "steps"],
 )
 def test_a_rank_that_sees_other_files(tmp_path, other, words):

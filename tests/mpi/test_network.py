@@ -22,7 +22,9 @@ def test_a_run_over_tcp_sends_thirteen_spectra_a_step(tmp_path):
     data = tissue(shape, steps, p_source_mode=1, u_source_mode=1)
     flags = [flag for flag in RESULTS if "staggered" not in flag]
     want = Job(tmp_path).write(data).solve(*flags)
-    done = Job(tmp_path, (*ISOLATED, Path(__file__).with_name("two_hosts.sh"), *MPIRUN, *OVER_TCP, PROGRAM)).run(*flags)
+    done = Job(
+        tmp_path, (*ISOLATED, Path(__file__).with_name("two_hosts.sh"), *MPIRUN, *OVER_TCP, PROGRAM)
+    ).run(*flags)
     assert done.returncode == 0, done.stderr
     assert_same(kwave_file.read(tmp_path / "out.h5"), want, 1e-5)
     quarter_field = 64**3  # bytes; a rank has half of the planes, and sends half of each

@@ -16,7 +16,17 @@ from tools import kwave_file
 
 ROUNDING = 1e-5
 FIRST_SEED, END_SEED = map(int, os.environ.get("INSONIFY_MPI_SEEDS", "0:10").split(":"))
-WINDOWED = ("--frequency", "1e7", "--harmonics", "2", "--p_amp", "--p_amp_all", "--I_avg", "--I_avg_all", "--Q_term")
+WINDOWED = (
+    "--frequency",
+    "1e7",
+    "--harmonics",
+    "2",
+    "--p_amp",
+    "--p_amp_all",
+    "--I_avg",
+    "--I_avg_all",
+    "--Q_term",
+)
 LOSSY = {"absorbing_flag": 1, "nonlinear_flag": 1, "p_source_mode": 2}
 EMULATED = (BUILD / "emulate",)
 
@@ -38,7 +48,10 @@ def test_random_simulations_match_the_model(seed):
 )
 def test_several_rounds_on_several_threads(shape, ranks):
     draw = draw_with(shape, 3, **LOSSY)
-    got, want = solve(draw.datasets, *draw.flags, "-t", 2, solver=on_cpu(ranks)), solve(draw.datasets, *draw.flags)
+    got, want = (
+        solve(draw.datasets, *draw.flags, "-t", 2, solver=on_cpu(ranks)),
+        solve(draw.datasets, *draw.flags),
+    )
     assert_same(got, want, ROUNDING)
 
 
@@ -47,7 +60,12 @@ def test_a_checkpoint_moves_between_counts_of_ranks(tmp_path, data):
     flags = (*RESULTS, *WINDOWED, "--copy_sensor_mask", "-c", 1)
     want = Job(tmp_path).write(data).solve(*flags)
     leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", 7)
-    for job in (Job(tmp_path, on_ranks(3)), Job(tmp_path), Job(tmp_path, on_ranks(5)), Job(tmp_path, on_ranks(2))):
+    for job in (
+        Job(tmp_path, on_ranks(3)),
+        Job(tmp_path),
+        Job(tmp_path, on_ranks(5)),
+        Job(tmp_path, on_ranks(2)),
+    ):
         got = job.solve(*flags, *leg)
     assert got["t_index"] == STEPS
     phases = [name for name in want if "phase" in name]
@@ -80,7 +98,10 @@ def test_chunks_that_span_all_planes(tmp_path):
 
 @pytest.mark.parametrize(
     ("shape", "words"),
-    [((14, 10, 3), "one rank for each plane, so 2 of the 5"), ((14, 10), "a 2D grid runs on one rank, so 4 of the 5")],
+    [
+        ((14, 10, 3), "one rank for each plane, so 2 of the 5"),
+        ((14, 10), "a 2D grid runs on one rank, so 4 of the 5"),
+    ],
     ids=["3D", "2D"],
 )
 def test_ranks_without_a_plane_are_idle(tmp_path, shape, words):
@@ -106,7 +127,11 @@ def test_gpus_by_their_place_through_staging_or_directly(tmp_path):
     job = Job(tmp_path, on_ranks(3, *EMULATED)).write(tissue())
     assert "rank 2: GPU 2" in job.refusal("--device", "gpu", env=one_busy)
     done = job.run("--device", "auto", env=one_busy)
-    assert (done.returncode, "Device    CPU" in done.stdout, "rank 2: GPU 2" in done.stdout) == (0, True, True)
+    assert (done.returncode, "Device    CPU" in done.stdout, "rank 2: GPU 2" in done.stdout) == (
+        0,
+        True,
+        True,
+    )
 
 
 @pytest.mark.long
