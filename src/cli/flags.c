@@ -143,10 +143,13 @@ static ins_status read_added(ins_job *job, ins_ranks *ranks, ins_cli_request *re
     return read_words(count, words, job, request, err);
 }
 
-ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks, ins_cli_request *request, ins_error *err)
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks,
+                              ins_cli_request *request, ins_error *err)
 {
     INS_TRY(read_words(count, words, job, request, err));
-    return request->help || request->version ? INS_OK : ins_within(ADDED_FLAGS, read_added(job, ranks, request, err), err);
+    return request->help || request->version
+               ? INS_OK
+               : ins_within(ADDED_FLAGS, read_added(job, ranks, request, err), err);
 }
 
 void ins_cli_list_flags(void)

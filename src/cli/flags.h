@@ -14,8 +14,8 @@ typedef struct {
 } ins_cli_request;
 
 /* Sets the job's options from `count` words and then from INSONIFY_FLAGS, and reports the first mistake. */
-ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks, ins_cli_request *request,
-                              ins_error *err);
+ins_status ins_cli_read_flags(int count, char **words, ins_job *job, ins_ranks *ranks,
+                              ins_cli_request *request, ins_error *err);
 
 void ins_cli_list_flags(void);
 

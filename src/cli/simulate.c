@@ -135,7 +135,7 @@ static int perform(task what, int argc, char **argv, ins_ranks *ranks)
         status = ins_job_set(job, "device", default_device(argv[0]), &err);
     if (status == INS_OK)
         status = ins_cli_read_flags(argc - 1, argv + 1, job, ranks, &request, &err);
- if (status == INS_OK && what != RUN_INPUT && !request.help && !request.version)
+    if (status == INS_OK && what != RUN_INPUT && !request.help && !request.version)
         status = take_scene(job, &request, &err);
     if (status == INS_OK && what == EXPORT_SCENE)
         status = ins_job_set(job, "export", NULL, &err);

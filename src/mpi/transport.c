@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "os/node.h"
 
-
 #include <mpi.h>
 #include <stdlib.h>
 

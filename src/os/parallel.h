@@ -13,5 +13,4 @@ void ins_parallel_for(int threads, int64_t count, ins_work *work, void *context)
 /* The threads to use when the user names no number. */
 int ins_default_threads(void);
 
-
 #endif

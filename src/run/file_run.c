@@ -295,8 +295,11 @@ static ins_status run_task(file_run *run, ins_error *err)
 {
     const ins_options *options = run->options;
     const bool task[] = {options->kernels_for, options->export, options->input, options->checkpoint_file};
-    INS_TRY(ins_expect_same(options->ranks, task, sizeof task, "its flags are not those of rank 0; expected the same on all", err));
-    return options->kernels_for ? fill_kernel_cache(run, err) : options->export ? export_scene(run, err) : run_leg(run, err);
+    INS_TRY(ins_expect_same(options->ranks, task, sizeof task,
+                            "its flags are not those of rank 0; expected the same on all", err));
+    return options->kernels_for ? fill_kernel_cache(run, err)
+           : options->export    ? export_scene(run, err)
+                                : run_leg(run, err);
 }
 
 ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,

@@ -111,7 +111,7 @@ def test_forked_workers_run_after_their_parent():
             assert np.array_equal(found["p_final"], expected["p_final"])
 
 
-def test_a_thousand_runs_leak_nothing():
+def growth_over_a_thousand_runs():
     def resident_bytes():
         return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
@@ -124,7 +124,13 @@ def test_a_thousand_runs_leak_nothing():
     runs(100)
     before = resident_bytes()
     runs(1000)
-    assert resident_bytes() - before < 1e6
+    return resident_bytes() - before
+
+
+def test_a_thousand_runs_leak_nothing():
+    """In a new process: in this one, the heap has untouched pages left by other tests."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(growth_over_a_thousand_runs) < 1e6
 
 
 def test_the_package_has_the_program():

@@ -1,6 +1,6 @@
 """Command lines for Open MPI."""
 
-import os
+from pathlib import Path
 
 from tests.solver import BUILD
 
@@ -13,7 +13,7 @@ SETTINGS = (
     "OMPI_MCA_mpi_yield_when_idle=1",
     "OMPI_MCA_odls_base_sigkill_timeout=0",
     "HWLOC_COMPONENTS=-gl,-opencl,-pci",
-    f"LSAN_OPTIONS=suppressions={os.path.dirname(__file__)}/leaks.txt:print_suppressions=0",
+    f"LSAN_OPTIONS=suppressions={Path(__file__).parent}/leaks.txt:print_suppressions=0",
 )
 MPIRUN = ("env", *SETTINGS, "mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "--stdin", "none")
 
