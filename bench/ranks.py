@@ -27,10 +27,9 @@ def compare(workload: Workload, options: argparse.Namespace) -> str:
                 costs.append(measure.run(solver, workload.path(options.inputs), outputs[solver], flags))
         error = measure.disagreement(outputs[alone], outputs[shared])
     one, many = (Cost(*map(statistics.median, zip(*costs, strict=True))) for costs in runs.values())
-    return (
-        f"{workload.name:24}  loop {one.loop_s:6.2f} /{many.loop_s:6.2f} s = {one.loop_s / many.loop_s:4.0%}  "
-        f"host {many.host_mb:5.0f} /{one.host_mb:5.0f} MB = {many.host_mb / one.host_mb:4.0%}  error {error:.1e}"
-    )
+    loop = f"loop {one.loop_s:6.2f} /{many.loop_s:6.2f} s = {one.loop_s / many.loop_s:4.0%}"
+    host = f"host {many.host_mb:5.0f} /{one.host_mb:5.0f} MB = {many.host_mb / one.host_mb:4.0%}"
+    return f"{workload.name:24}  {loop}  {host}  error {error:.1e}"
 
 
 def main() -> None:
