@@ -94,6 +94,8 @@ void ins_advance_band(const ins_sheet_task *task, int band, ins_worker *worker)
 {
     const ins_device *device = task->job->device;
     const ins_plane_stage *stage = task->job->stage;
+    if (rows_of(task, band) == 0)
+        return;
     const ins_index number = (ins_index)task->sheet * device->grid.sheet_bands + band;
     const bool merged = merge_divergence(task, band, number);
     const int inputs = task->set->inputs - merged, outputs = task->set->outputs;

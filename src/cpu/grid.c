@@ -9,9 +9,13 @@ enum { MOST_SHEET_POINTS = 40000 };
 /* Two groups of strips are in the cache at a time. */
 enum { BUNDLE_POINTS = 128, GROUP_POINTS = 2048, LEAST_GROUP = 8, MOST_GROUP = 32 };
 
-static double padding_of(int64_t count, int multiple)
+/* How much more work the grid's planes take in sheets of `planes`, where each has `items` that go in groups.
+ */
+static double padding_of(const ins_cpu_grid *grid, int planes, int64_t items, int group)
 {
-    return (double)ins_round_up(count, multiple) / (double)count;
+    const int64_t padded = grid->nz / planes * ins_round_up(planes * items, group) +
+                           ins_round_up(grid->nz % planes * items, group);
+    return (double)padded / (double)(grid->nz * items);
 }
 
 /* The fewest planes that leave little of their last band empty, and in a narrow grid of their last batch. */
@@ -21,11 +25,11 @@ static int planes_in_sheet(const ins_cpu_grid *grid)
     double least_padding = 1e9;
     for (int planes = 1; planes <= ins_min(grid->nz, grid->band_rows); planes++) {
         const int64_t rows = (int64_t)planes * grid->ny, lines = (int64_t)planes * grid->x_bins;
-        const bool enough = rows > 2 * grid->band_rows && (!grid->narrow || lines > 2 * grid->lanes);
+        const bool enough = rows > 4 * grid->band_rows && (!grid->narrow || lines > 2 * grid->lanes);
         if (planes > 1 && rows * grid->nx > MOST_SHEET_POINTS && enough)
             break;
-        const double padding =
-            padding_of(rows, grid->band_rows) * (grid->narrow ? padding_of(lines, grid->lanes) : 1);
+        const double padding = padding_of(grid, planes, grid->ny, grid->band_rows) *
+                               (grid->narrow ? padding_of(grid, planes, grid->x_bins, grid->lanes) : 1);
         if (padding < 0.93 * least_padding) {
             best = planes;
             least_padding = padding;
