@@ -34,7 +34,7 @@ static int node_count;
 
 /* A multiply-add overwrites an operand on a CPU, so e + c t and e - c t cost a copy as well. There a twiddle,
  * or a sum of sines, spends its factor at once. */
-static bool spends_twiddles;
+static bool for_cpu;
 
 static bool is_unit(double factor)
 {
@@ -93,7 +93,7 @@ static term spend(term a)
 static symbol turn(symbol a, int k, int n)
 {
     const symbol turned = add(scale(a, cos(2 * pi * k / n)), scale(times_i(a), -sin(2 * pi * k / n)));
-    return spends_twiddles && 4 * k % n ? (symbol){spend(turned.re), spend(turned.im)} : turned;
+    return for_cpu && 4 * k % n ? (symbol){spend(turned.re), spend(turned.im)} : turned;
 }
 
 static void sum_and_difference(symbol a, symbol b, symbol *plus, symbol *minus)
@@ -121,7 +121,7 @@ static void transform_odd_prime(symbol *x, int n)
             cosines = add(cosines, scale(even[j], cos(2 * pi * j * k / n)));
             sines = add(sines, scale(odd[j], -sin(2 * pi * j * k / n)));
         }
-        if (spends_twiddles)
+        if (for_cpu)
             sines = (symbol){spend(sines.re), spend(sines.im)};
         sum_and_difference(cosines, times_i(sines), &x[k], &x[n - k]);
     }
@@ -163,8 +163,8 @@ static void transform(symbol *x, int n)
         sum_and_difference(x[0], x[1], &x[0], &x[1]);
     else if (n == prime)
         transform_odd_prime(x, n);
-    else if (power < n)
-        transform_composite(x, n, power < n / power ? power : n / power, true);
+    else if (power < n) /* a CPU spills less with the larger prime last */
+        transform_composite(x, n, power < n / power && !for_cpu ? power : n / power, true);
     else
         transform_composite(x, n, prime == 2 && n >= 16 ? 4 : prime, false);
 }
@@ -274,7 +274,7 @@ int main(int argc, char **argv)
         return 1;
     }
     const form *style = strcmp(argv[1], "streams") == 0 ? &streams : &arrays;
-    spends_twiddles = style == &streams;
+    for_cpu = style == &streams;
     fprintf(file, "/* Written by tools/make_butterflies.c. */\n%s\n#define INS_EACH_RADIX(X)",
             style->preface);
     for (int radix = 1; radix <= MAX_RADIX; radix++)

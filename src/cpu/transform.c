@@ -13,8 +13,8 @@
 /* Cycles a point of a pass in the nearest cache, measured on Zen 3. Zero for the radices that are not
  * unrolled. */
 static const float cycles[INS_MAX_RADIX + 1] = {0,    0,    3.6f, 3.2f,        3.2f,        4.1f,       3.6f,
-                                                5.9f, 3.6f, 5.0f, 5.3f,        8.6f,        4.3f,       10.2f,
-                                                7.5f, 5.8f, 4.9f, [20] = 6.2f, [25] = 8.7f, [32] = 6.6f};
+                                                5.9f, 3.6f, 5.0f, 4.9f,        8.6f,        4.3f,       10.2f,
+                                                7.1f, 5.3f, 4.9f, [20] = 5.8f, [25] = 8.7f, [32] = 6.6f};
 
 static float pass_cycles(int radix, int block)
 {
