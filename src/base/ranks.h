@@ -28,6 +28,9 @@ typedef struct {
     void (*receive)(ins_ranks *ranks, int peer, void *bytes, size_t count);
     void (*advance)(ins_ranks *ranks);
     void (*complete)(ins_ranks *ranks);
+    /* Zeroed memory that all ranks reach, each at an address of its own; NULL on all if there is none. */
+    void *(*map_common)(ins_ranks *ranks, size_t bytes);
+    void (*unmap_common)(void *memory, size_t bytes);
     /* Goes on with the first ranks only. For the others, `count` becomes 0. */
     void (*keep)(ins_ranks *ranks, int count);
 } ins_transport;
@@ -35,11 +38,13 @@ typedef struct {
 struct ins_ranks {
     const ins_transport *transport;
     int rank, count;
-    int started;               /* ranks, counting any that are not kept */
-    int node_rank, node_count; /* among those on this machine */
-    int threads;               /* this rank's share of the machine's cores */
-    bool takes_device_memory;  /* whether messages may lie on a GPU */
-    ins_status failure;        /* that has been agreed on */
+    int started;         /* ranks, counting any that are not kept */
+    int node_rank;       /* among those on this machine */
+    int threads;         /* this rank's share of the machine's cores */
+    uint64_t host_bytes; /* and of its memory */
+    bool has_common_memory;
+    bool takes_device_memory; /* whether messages may lie on a GPU */
+    ins_status failure;       /* that has been agreed on */
     ins_error message;
     bool broken; /* a rank has left */
 };

@@ -68,15 +68,15 @@ static int64_t odd_stride(const ins_cpu_grid *grid, int64_t points)
     return (points > 8 ? points | 1 : points) * grid->band_rows;
 }
 
-static void cut_columns(ins_cpu_grid *grid, int ranks)
+static void cut_columns(ins_cpu_grid *grid, ins_part part)
 {
     const size_t bundle_bytes = (size_t)grid->bundle * grid->band_rows * sizeof(float);
     const int bundles = grid->strips / grid->bundle;
     grid->piece_strips =
         grid->bundle *
-        (ranks ? ins_units_in_piece(ranks, grid->depth, grid->columns, bundles, bundle_bytes) : bundles);
+        (part.ranks ? ins_units_in_piece(part, grid->depth, grid->columns, bundles, bundle_bytes) : bundles);
     grid->cuts = (int)ins_divide_up(grid->strips, grid->piece_strips);
-    grid->piece_plane_floats = odd_stride(grid, grid->piece_strips);
+    grid->piece_plane_floats = odd_stride(grid, part.in_common ? grid->strips : grid->piece_strips);
 }
 
 ins_pieces ins_pieces_of(const ins_cpu_grid *grid)
@@ -100,7 +100,7 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
     group_strips(&grid, grid.flat     ? 1
                         : grid.narrow ? grid.x_bins * grid.y_blocks
                                       : grid.ny + grid.nyquist_strips);
-    cut_columns(&grid, part.ranks);
+    cut_columns(&grid, part);
 
     grid.sheet_planes = planes_in_sheet(&grid);
     grid.sheets = (int)ins_divide_up(grid.nz, grid.sheet_planes);
@@ -113,7 +113,8 @@ ins_cpu_grid ins_lay_out_grid(const int points[3], ins_part part, int lanes)
     grid.sheet_floats = grid.flat ? 0 : ins_sheet_columns(&grid) * grid.sheet_column_floats;
 
     grid.plane_floats = odd_stride(&grid, grid.strips);
-    grid.column_floats = grid.flat ? grid.sheet_column_floats
-                                   : odd_stride(&grid, grid.nz * grid.plane_floats / grid.band_rows);
+    const int planes = part.in_common ? grid.depth : grid.nz;
+    grid.column_floats =
+        grid.flat ? grid.sheet_column_floats : odd_stride(&grid, planes * grid.plane_floats / grid.band_rows);
     return grid;
 }

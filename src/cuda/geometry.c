@@ -113,9 +113,9 @@ ins_geometry ins_make_geometry(const int points[3], ins_part part, int sm)
     geometry.y = plane_line(&geometry, points[2] > 1 ? points[1] : 1, 1);
     choose_ring(&geometry);
     if (part.ranks)
-        geometry.piece_columns = INS_CACHE_LINE * ins_units_in_piece(part.ranks, points[2], 1,
-                                                                     (int)(geometry.plane / INS_CACHE_LINE),
-                                                                     INS_CACHE_LINE * sizeof(ins_complex));
+        geometry.piece_columns =
+            INS_CACHE_LINE * ins_units_in_piece(part, points[2], 1, (int)(geometry.plane / INS_CACHE_LINE),
+                                                INS_CACHE_LINE * sizeof(ins_complex));
     return geometry;
 }
 

@@ -4,7 +4,9 @@
 #include "os/node.h"
 
 #include <mpi.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* MPI counts in an int, so longer messages go in parts. */
 enum { LONGEST_PART = 1 << 30, TAG = 0 };
@@ -37,6 +39,7 @@ static void broadcast(ins_ranks *ranks, int root, void *bytes, size_t count)
 /* MPI does not promise that a sum is rounded alike on all ranks, so one of them adds for all. */
 static void combine(ins_ranks *ranks, ins_combination how, void *values, int64_t count)
 {
+    atomic_thread_fence(memory_order_release); /* for common memory */
     MPI_Datatype type = how == INS_SUM_FLOATS ? MPI_FLOAT : how == INS_SUM_WORDS ? MPI_UINT64_T : MPI_DOUBLE;
     const size_t item = how == INS_SUM_FLOATS ? sizeof(float) : sizeof(double), bytes = (size_t)count * item;
     for (size_t done = 0; done < bytes; done += LONGEST_PART) {
@@ -50,6 +53,7 @@ static void combine(ins_ranks *ranks, ins_combination how, void *values, int64_t
     }
     if (how != INS_MAX_DOUBLES)
         broadcast(ranks, 0, values, bytes);
+    atomic_thread_fence(memory_order_acquire);
 }
 
 /* ---- Messages ---- */
@@ -96,6 +100,33 @@ static void complete(ins_ranks *ranks)
     all->request_count = 0;
 }
 
+/* ---- Common memory ---- */
+
+static void *map_common(ins_ranks *ranks, size_t bytes)
+{
+    ins_memory_offer offer = ins_leads(ranks) ? ins_offer_memory(bytes) : (ins_memory_offer){0};
+    broadcast(ranks, 0, &offer, sizeof offer);
+    void *memory = ins_map_offer(offer, bytes);
+    double missing = !memory;
+    combine(ranks, INS_MAX_DOUBLES, &missing, 1);
+    if (ins_leads(ranks))
+        ins_withdraw_offer(offer);
+    if (memory && missing > 0)
+        ins_unmap_offer(memory, bytes);
+    return missing > 0 ? NULL : memory;
+}
+
+static bool try_common_memory(ins_ranks *ranks)
+{
+    const char *setting = getenv("INSONIFY_MPI_MESSAGES");
+    bool forbidden = setting && *setting && strcmp(setting, "0") != 0;
+    broadcast(ranks, 0, &forbidden, sizeof forbidden);
+    void *memory = forbidden ? NULL : map_common(ranks, 1);
+    if (memory)
+        ins_unmap_offer(memory, 1);
+    return memory != NULL;
+}
+
 /* ---- Who takes part ---- */
 
 /* The ranks of `within` that give the same colour, counted. */
@@ -113,12 +144,15 @@ static void survey(team *all)
 {
     ins_ranks *ranks = &all->ranks;
     MPI_Comm node;
+    int on_node;
     MPI_Comm_rank(all->kept, &ranks->rank);
     MPI_Comm_size(all->kept, &ranks->count);
     MPI_Comm_split_type(all->kept, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_rank(node, &ranks->node_rank);
-    MPI_Comm_size(node, &ranks->node_count);
-    ranks->threads = ins_threads_among(count_alike(node, ins_cores_mark()), ranks->node_count);
+    MPI_Comm_size(node, &on_node);
+    ranks->threads = ins_threads_among(count_alike(node, ins_cores_mark()), on_node);
+    ranks->host_bytes = ins_machine_memory_free() / (uint64_t)on_node;
+    ranks->has_common_memory = on_node == ranks->count && try_common_memory(ranks);
     MPI_Comm_free(&node);
 }
 
@@ -136,8 +170,8 @@ static void keep(ins_ranks *ranks, int count)
 
 ins_ranks *ins_mpi_start(int *argc, char ***argv)
 {
-    static const ins_transport transport = {combine, broadcast, start_send, start_receive,
-                                            advance, complete,  keep};
+    static const ins_transport transport = {combine,  broadcast,  start_send,      start_receive, advance,
+                                            complete, map_common, ins_unmap_offer, keep};
     static team all = {.ranks.transport = &transport};
     int threading;
     MPI_Init_thread(argc, argv, MPI_THREAD_FUNNELED, &threading);

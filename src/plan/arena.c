@@ -9,6 +9,7 @@ struct ins_block {
     ins_block *next;
     void *memory;
     size_t bytes;
+    size_t common_bytes; /* 0 unless it is in common memory */
 };
 
 static ins_block *new_block(ins_arena *arena, ins_block **list)
@@ -25,17 +26,23 @@ static ins_block *new_block(ins_arena *arena, ins_block **list)
     return block;
 }
 
-void *ins_arena_take(ins_arena *arena, int64_t count, size_t size)
+static ins_block *new_device_block(ins_arena *arena, size_t bytes)
 {
-    ins_site *site = arena->site;
-    const size_t bytes = (size_t)ins_max(count, 1) * size;
+    const ins_site *site = arena->site;
     /* A host that overcommits would grant the request, and kill the run later. */
     if (ins_arena_ok(arena) && site->used_bytes + bytes > site->traits.free_bytes)
         arena->status =
             ins_fail(&arena->error, INS_ENOMEM, "the simulation needs over %.2f GB of %s; %.2f GB is free",
                      1e-9 * (double)(site->used_bytes + bytes), site->backend->memory_name,
                      1e-9 * (double)site->traits.free_bytes);
-    ins_block *block = new_block(arena, &arena->blocks);
+    return new_block(arena, &arena->blocks);
+}
+
+void *ins_arena_take(ins_arena *arena, int64_t count, size_t size)
+{
+    ins_site *site = arena->site;
+    const size_t bytes = (size_t)ins_max(count, 1) * size;
+    ins_block *block = new_device_block(arena, bytes);
     if (!block)
         return NULL;
     arena->status = site->backend->allocate(site->device, bytes, &block->memory, &arena->error);
@@ -44,6 +51,35 @@ void *ins_arena_take(ins_arena *arena, int64_t count, size_t size)
     block->bytes = bytes;
     site->used_bytes += bytes;
     return block->memory;
+}
+
+size_t ins_spectrum_share(const ins_site *site)
+{
+    return site->traits.spectrum_bytes / (size_t)(site->part.in_common ? site->part.ranks : 1);
+}
+
+void *ins_arena_take_spectrum(ins_arena *arena)
+{
+    ins_site *site = arena->site;
+    const size_t bytes = site->traits.spectrum_bytes;
+    if (!site->part.in_common)
+        return ins_arena_take(arena, 1, bytes);
+    ins_block *block = new_device_block(arena, ins_spectrum_share(site));
+    if (block)
+        arena->status = ins_agree(site->ranks, INS_OK, &arena->error);
+    if (!block || !ins_arena_ok(arena))
+        return NULL;
+    if (!(block->memory = site->ranks->transport->map_common(site->ranks, bytes))) {
+        arena->status = ins_fail(
+            &arena->error, INS_ENOMEM,
+            "the ranks cannot map %.2f GB of memory in common; set INSONIFY_MPI_MESSAGES=1 to do without",
+            1e-9 * (double)bytes);
+        return NULL;
+    }
+    block->common_bytes = bytes;
+    block->bytes = ins_spectrum_share(site);
+    site->used_bytes += block->bytes;
+    return (char *)block->memory + (size_t)site->part.first_plane * site->traits.pieces.plane_stride;
 }
 
 void *ins_arena_draft(ins_arena *arena, int64_t count, size_t size)
@@ -107,7 +143,9 @@ void ins_arena_release(ins_arena *arena)
     while (arena->blocks) {
         ins_block *block = arena->blocks;
         arena->blocks = block->next;
-        if (block->memory)
+        if (block->common_bytes)
+            arena->site->ranks->transport->unmap_common(block->memory, block->common_bytes);
+        else if (block->memory)
             arena->site->backend->release(arena->site->device, block->memory);
         arena->site->used_bytes -= block->bytes;
         free(block);

@@ -13,7 +13,8 @@ typedef struct {
     const ins_backend *backend;
     ins_device *device;
     ins_device_traits traits;
-    ins_ranks *ranks;  /* the model's */
+    ins_ranks *ranks; /* the model's */
+    ins_part part;
     int threads;       /* for work on the host */
     size_t used_bytes; /* by all arenas and the back end */
 } ins_site;
@@ -32,6 +33,11 @@ typedef struct {
 void *ins_arena_take(ins_arena *arena, int64_t count, size_t size);
 void *ins_arena_draft(ins_arena *arena, int64_t count, size_t size);
 void *ins_arena_copy(ins_arena *arena, const void *host, int64_t count, size_t size);
+
+/* All ranks take these together. If spectra are in common, the address is that of this rank's first plane. */
+void *ins_arena_take_spectrum(ins_arena *arena);
+/* What one costs this rank. */
+size_t ins_spectrum_share(const ins_site *site);
 
 void ins_arena_upload(ins_arena *arena, void *to, const void *host, int64_t count, size_t size);
 void ins_arena_download(ins_arena *arena, void *host, const void *from, int64_t count, size_t size);

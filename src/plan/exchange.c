@@ -33,8 +33,9 @@ void ins_exchange_open(ins_exchange *exchange, ins_arena *arena, const ins_model
     const ins_pieces *pieces = &site->traits.pieces;
     const ins_range own = ins_own_planes(model);
     *exchange = (ins_exchange){.model = model, .site = site};
-    const bool on_host = !site->backend->allocate_staging,
-               staged = !on_host && !site->ranks->takes_device_memory;
+    if (site->part.in_common)
+        return;
+    const bool on_host = site->traits.on_host, staged = !on_host && !site->ranks->takes_device_memory;
     const bool packed = !on_host || pieces->cuts > 1;
     const size_t piece = pieces->piece_stride * (size_t)model->axis[2].points;
     const size_t parcels =
@@ -93,12 +94,16 @@ static char *planes_in(const job *work, char *buffer, int rank)
            (size_t)ins_planes_of_rank(work->exchange->model, rank).first * work->pieces->piece_stride;
 }
 
+static size_t offset_of(const ins_pieces *pieces, int piece)
+{
+    return (size_t)(piece / pieces->cuts) * pieces->block_stride +
+           (size_t)(piece % pieces->cuts) * pieces->piece_bytes;
+}
+
 /* This rank's planes of the piece that `rank` filters. */
 static char *in_spectrum(const job *work, const void *spectrum, int rank)
 {
-    const int piece = work->first_piece + rank, cuts = work->pieces->cuts;
-    return (char *)spectrum + (size_t)(piece / cuts) * work->pieces->block_stride +
-           (size_t)(piece % cuts) * work->pieces->piece_bytes;
+    return (char *)spectrum + offset_of(work->pieces, work->first_piece + rank);
 }
 
 /* The same as one run of bytes. */
@@ -267,15 +272,14 @@ static job job_at(const ins_exchange *exchange, const ins_filter_stage *stage, i
 }
 
 /* If the device fails, the messages still go, so that the other ranks come to their next agreement. */
-ins_status ins_exchange_and_filter(const ins_exchange *exchange, const ins_filter_stage *stage,
-                                   ins_error *err)
+static ins_status filter_by_messages(const ins_exchange *exchange, const ins_filter_stage *stage,
+                                     ins_error *err)
 {
     const ins_site *site = exchange->site;
     const ins_pieces *pieces = &site->traits.pieces;
     ins_ranks *ranks = site->ranks;
     const int jobs =
         stage->filter_count * (int)ins_divide_up((int64_t)pieces->blocks * pieces->cuts, ranks->count);
-    INS_TRY(ins_agree(ranks, INS_OK, err));
     ins_status status = INS_OK;
     for (int time = 0; time < jobs + TICKS - 1; time++) {
         const int newest = (int)ins_min(time, jobs - 1), oldest = (int)ins_max(0, time - UNPACK);
@@ -293,4 +297,34 @@ ins_status ins_exchange_and_filter(const ins_exchange *exchange, const ins_filte
             status = site->backend->finish(site->device, err);
     }
     return status;
+}
+
+/* ---- In common memory ---- */
+
+static ins_status filter_in_place(const ins_site *site, const ins_filter_stage *stage, ins_error *err)
+{
+    const ins_pieces *pieces = &site->traits.pieces;
+    const size_t planes_before = (size_t)site->part.first_plane * pieces->plane_stride;
+    for (int piece = site->part.rank; piece < pieces->blocks * pieces->cuts; piece += site->part.ranks) {
+        const ptrdiff_t shift = (ptrdiff_t)offset_of(pieces, piece) - (ptrdiff_t)planes_before;
+        ins_stage moved = {INS_STAGE_FILTER, {.filter = *stage}};
+        moved.as.filter.piece = piece;
+        for (int f = 0; f < stage->filter_count; f++) {
+            ins_filter *filter = &moved.as.filter.filter[f];
+            filter->input[0].spectrum = (const char *)filter->input[0].spectrum + shift;
+            for (int i = 0; i < filter->output_count; i++)
+                filter->output[i].spectrum = (char *)filter->output[i].spectrum + shift;
+        }
+        INS_TRY(site->backend->run(site->device, &moved, 1, 0, 1, err));
+    }
+    return ins_agree(site->ranks, INS_OK, err);
+}
+
+/* An agreement is also a barrier: no rank passes it before all have come to it. */
+ins_status ins_exchange_and_filter(const ins_exchange *exchange, const ins_filter_stage *stage,
+                                   ins_error *err)
+{
+    INS_TRY(ins_agree(exchange->site->ranks, INS_OK, err));
+    return exchange->site->part.in_common ? filter_in_place(exchange->site, stage, err)
+                                          : filter_by_messages(exchange, stage, err);
 }

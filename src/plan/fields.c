@@ -37,7 +37,7 @@ ins_fields ins_make_fields(ins_arena *arena, const ins_model *model, const ins_g
     fields.split[0] = ins_arena_take(arena, grid->bands * columns * grid->layout.band_rows, sizeof(float));
     for (int axis = 0; axis < grid->dimensions; axis++) {
         fields.velocity[axis] = ins_arena_take(arena, grid->field_floats, sizeof(float));
-        fields.spectrum[axis] = ins_arena_take(arena, 1, arena->site->traits.spectrum_bytes);
+        fields.spectrum[axis] = ins_arena_take_spectrum(arena);
         if (axis > 0)
             fields.split[axis] = make_band_splits(arena, model, grid, axis, bands);
     }

@@ -6,15 +6,17 @@
  */
 enum { SHORT_MESSAGE = 128 << 10, ROUNDS = 4, LARGE_PIECE = 64 << 20 };
 
-/* The largest piece that is small enough and leaves ranks idle for under an eighth of the time. Failing that,
- * the one with which they finish soonest. */
-int ins_units_in_piece(int ranks, int nz, int blocks, int units, size_t unit_bytes)
+/* The largest piece that is small enough and leaves ranks idle for under a sixteenth of the time. Failing
+ * that, the one with which they finish soonest. */
+int ins_units_in_piece(ins_part part, int nz, int blocks, int units, size_t unit_bytes)
 {
-    const int64_t line_bytes = (int64_t)unit_bytes * nz, all = (int64_t)blocks * units;
-    const int64_t largest =
-        ins_max((int64_t)ranks * SHORT_MESSAGE, ins_min(all * line_bytes / ranks / ROUNDS, LARGE_PIECE));
+    const int64_t ranks = part.ranks, line_bytes = (int64_t)unit_bytes * nz, all = (int64_t)blocks * units;
+    const int64_t largest = part.in_common ? INT64_MAX
+                                           : ins_max(ranks * SHORT_MESSAGE,
+                                                     ins_min(all * line_bytes / ranks / ROUNDS, LARGE_PIECE));
     /* Whole blocks travel without being packed, which outweighs some idling. */
-    if (blocks >= 2 * ranks && units * line_bytes <= ins_max(LARGE_PIECE, all * line_bytes / ranks / 8))
+    if (!part.in_common && blocks >= 2 * ranks &&
+        units * line_bytes <= ins_max(LARGE_PIECE, all * line_bytes / ranks / 8))
         return units;
     int64_t best = 1, least_work = INT64_MAX;
     for (int cuts = 1; cuts <= units; cuts++) {
@@ -24,7 +26,7 @@ int ins_units_in_piece(int ranks, int nz, int blocks, int units, size_t unit_byt
             continue;
         best = size;
         least_work = work;
-        if (7 * work * ranks <= 8 * all)
+        if (15 * work * ranks <= 16 * all)
             break;
     }
     return (int)best;

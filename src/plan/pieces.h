@@ -2,13 +2,15 @@
 #ifndef INS_PLAN_PIECES_H
 #define INS_PLAN_PIECES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* One rank's share. Zeroed, it is the whole grid. */
 typedef struct {
     int ranks, rank;
     int node_rank; /* its place among the ranks of its machine */
-    int planes;
+    int first_plane, planes;
+    bool in_common; /* each spectrum is one array for all ranks, so pieces are filtered where they lie */
 } ins_part;
 
 /* A spectrum is `blocks` arrays of planes. Each is cut across its planes into `cuts` pieces, which so hold
@@ -21,6 +23,6 @@ typedef struct {
 } ins_pieces;
 
 /* The units in a plane of a piece, if a plane of a block has `units` and there are `nz` planes in all. */
-int ins_units_in_piece(int ranks, int nz, int blocks, int units, size_t unit_bytes);
+int ins_units_in_piece(ins_part part, int nz, int blocks, int units, size_t unit_bytes);
 
 #endif

@@ -18,7 +18,8 @@ static ins_status check_room(const ins_plan *plan, ins_error *err)
         for (int statistic = INS_MAX_ALL; statistic < INS_FINAL; statistic++)
             fields += plan->model->recording.wanted[quantity][statistic];
     const double needed = fields * (double)grid->field_floats * sizeof(float) +
-                          grid->dimensions * (double)traits->spectrum_bytes + (double)traits->scratch_bytes;
+                          grid->dimensions * (double)ins_spectrum_share(&plan->site) +
+                          (double)traits->scratch_bytes;
     if (needed <= (double)traits->free_bytes)
         return INS_OK;
     return ins_fail(
@@ -129,15 +130,24 @@ static ins_status open_device(ins_plan *plan, int gpu, ins_error *err)
     ins_site *site = &plan->site;
     ins_ranks *ranks = site->ranks;
     const ins_range planes = ins_own_planes(model);
-    ins_device_request request = {
-        {model->axis[0].points, model->axis[1].points, model->axis[2].points}, site->threads, gpu, {0}};
     if (ranks)
-        request.part = (ins_part){ranks->count, ranks->rank, ranks->node_rank, planes.end - planes.first};
+        site->part = (ins_part){ranks->count,
+                                ranks->rank,
+                                ranks->node_rank,
+                                planes.first,
+                                planes.end - planes.first,
+                                ranks->has_common_memory && site->backend == &ins_cpu_backend};
+    const ins_device_request request = {{model->axis[0].points, model->axis[1].points, model->axis[2].points},
+                                        site->threads,
+                                        gpu,
+                                        site->part};
     INS_TRY(site->backend->open(&request, &site->device, &site->traits, err));
+    if (ranks && site->traits.on_host && site->traits.free_bytes > ranks->host_bytes)
+        site->traits.free_bytes = ranks->host_bytes;
     site->used_bytes = site->traits.scratch_bytes;
     const ins_pieces *pieces = &site->traits.pieces;
     const int64_t layout[] = {site->traits.band_rows, pieces->blocks, pieces->cuts,
-                              (int64_t)pieces->piece_stride};
+                              (int64_t)pieces->piece_stride, site->part.in_common};
     return ins_expect_same(ranks, layout, sizeof layout,
                            "its device stores fields otherwise than that of rank 0; expected the same "
                            "--device on all, and on unlike processors the same INSONIFY_SIMD",

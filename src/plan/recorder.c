@@ -62,6 +62,6 @@ ins_recorder ins_make_recorder(ins_arena *arena, const ins_model *model, const i
     if (senses_centred(recording))
         recorder.centred_field = ins_arena_take(arena, grid->field_floats, sizeof(float));
     if (recorder.centred_field || recorder.sums.centred[0])
-        recorder.centred_spectrum = ins_arena_take(arena, 1, arena->site->traits.spectrum_bytes);
+        recorder.centred_spectrum = ins_arena_take_spectrum(arena);
     return recorder;
 }

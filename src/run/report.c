@@ -86,6 +86,9 @@ void ins_report_device(const ins_log *log, const ins_sim_info *device)
     ins_say(log, INS_LOG_INFO, "Device    %s", device->device);
     if (device->why_not_gpu.message[0])
         ins_say(log, INS_LOG_INFO, "          not on a GPU: %s", device->why_not_gpu.message);
+    if (device->ranks > 1)
+        ins_say(log, INS_LOG_INFO, "Exchange  %s",
+                device->in_common ? "in the memory of one machine" : "by messages");
     ins_say(log, INS_LOG_INFO, "Memory    %s on the %s", ins_bytes_text((double)device->device_bytes).text,
             device->on_gpu ? "GPU" : "host");
 }

@@ -44,6 +44,7 @@ ins_status ins_sim_create(const ins_model *model, const ins_placement *placement
     snprintf(sim->info.device, sizeof sim->info.device, "%s", sim->plan.site.traits.description);
     sim->info.device_bytes = sim->plan.site.used_bytes;
     sim->info.ranks = ins_rank_count(model->ranks);
+    sim->info.in_common = sim->plan.site.part.in_common;
     sim->info.slowest_speed = sim->plan.extents.c0.lowest;
     *out = sim;
     return INS_OK;

@@ -18,12 +18,13 @@ SETTINGS = (
 MPIRUN = ("env", *SETTINGS, "mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "--stdin", "none")
 
 
-def on_ranks(count, *wrapper):
-    return (*MPIRUN, "-n", str(count), *wrapper, PROGRAM)
+def on_ranks(count, *wrapper, messages=True):
+    """Without `messages`, CPU ranks share their spectra, as they do by default on one machine."""
+    return (*MPIRUN, "-x", f"INSONIFY_MPI_MESSAGES={int(messages)}", "-n", str(count), *wrapper, PROGRAM)
 
 
-def on_cpu(count):
-    return (*on_ranks(count), "--device", "cpu")
+def on_cpu(count, messages):
+    return (*on_ranks(count, messages=messages), "--device", "cpu")
 
 
 def only_on(rank, shell_commands):

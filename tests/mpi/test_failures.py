@@ -80,7 +80,7 @@ def test_a_disk_that_fills_while_results_are_gathered(tmp_path):
 
 def strike(tmp_path, number):
     """Signals rank 1 in the time loop of a second leg, and gives the job's status."""
-    job = Job(tmp_path, on_ranks(3, *only_on(1, "echo $$ > pid")))
+    job = Job(tmp_path, on_ranks(3, *only_on(1, "echo $$ > pid"), messages=False))
     with job.start("--p_final", "--checkpoint_file", "state", "--checkpoint_interval", 1000) as process:
         try:
             wait_for_line(process, "Resuming")

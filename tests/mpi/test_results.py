@@ -29,30 +29,38 @@ WINDOWED = (
 )
 LOSSY = {"absorbing_flag": 1, "nonlinear_flag": 1, "p_source_mode": 2}
 EMULATED = (BUILD / "emulate",)
+both_ways = pytest.mark.parametrize("messages", [True, False], ids=["messages", "common memory"])
 
 
 @pytest.mark.parametrize("case", [c for c in CASES if "3d" in c.name], ids=lambda case: case.name)
-def test_three_ranks_write_what_kwave_wrote(case):
-    assert_conforms(case, on_cpu(3))
+@both_ways
+def test_three_ranks_write_what_kwave_wrote(case, messages):
+    assert_conforms(case, on_cpu(3, messages))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, END_SEED))
 def test_random_simulations_match_the_model(seed):
     random = np.random.default_rng(seed)
     shape = [random.choice([1, 2, 7, 16, 32, 37, 64]), random.integers(1, 41), random.integers(2, 20)]
-    assert_matches_model(Draw(seed, tuple(map(int, shape))), solver=on_cpu(2 + seed % 4))
-
-
-@pytest.mark.parametrize(
-    ("shape", "ranks"), [((128, 40, 9), 2), ((20, 160, 130), 2)], ids=["whole columns", "cut columns"]
-)
-def test_several_rounds_on_several_threads(shape, ranks):
-    draw = draw_with(shape, 3, **LOSSY)
-    got, want = (
-        solve(draw.datasets, *draw.flags, "-t", 2, solver=on_cpu(ranks)),
-        solve(draw.datasets, *draw.flags),
+    assert_matches_model(
+        Draw(seed, tuple(map(int, shape))), solver=on_cpu(2 + seed % 4, messages=seed % 3 > 0)
     )
-    assert_same(got, want, ROUNDING)
+
+
+@pytest.mark.parametrize("shape", [(128, 40, 9), (20, 160, 130)], ids=["whole columns", "cut columns"])
+def test_several_rounds_on_several_threads(tmp_path, shape):
+    draw = draw_with(shape, 3, **LOSSY)
+    source = kwave_file.write(tmp_path / "in.h5", draw.datasets)
+    want = solve(source, *draw.flags)
+    for messages in (True, False):
+        assert_same(solve(source, *draw.flags, "-t", 2, solver=on_cpu(2, messages)), want, ROUNDING)
+
+
+@both_ways
+def test_the_log_says_how_the_ranks_exchange(tmp_path, messages):
+    log = Job(tmp_path, on_ranks(3, messages=messages)).write(tissue()).run().stdout
+    assert "3, with up to 3 of the 8 planes each" in log
+    assert ("by messages" if messages else "in the memory of one machine") in log
 
 
 @pytest.mark.parametrize("data", [tissue(), cuboids()], ids=["points", "cuboids"])
@@ -63,7 +71,7 @@ def test_a_checkpoint_moves_between_counts_of_ranks(tmp_path, data):
     for job in (
         Job(tmp_path, on_ranks(3)),
         Job(tmp_path),
-        Job(tmp_path, on_ranks(5)),
+        Job(tmp_path, on_ranks(5, messages=False)),
         Job(tmp_path, on_ranks(2)),
     ):
         got = job.solve(*flags, *leg)

@@ -1,6 +1,8 @@
 #define _DEFAULT_SOURCE
 #include "os/host.h"
 
+#include "os/node.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -76,7 +78,7 @@ static uint64_t within_resource(uint64_t free_bytes, int resource, const char *u
     return within_limit(free_bytes, limit.rlim_cur, number_after("/proc/self", "status", used, 1024));
 }
 
-uint64_t ins_host_memory_free(void)
+uint64_t ins_machine_memory_free(void)
 {
     static const control_group version_1 = {":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes",
                                             "total_rss "};
@@ -84,7 +86,12 @@ uint64_t ins_host_memory_free(void)
     uint64_t bytes = number_after("/proc", "meminfo", "MemAvailable:", 1024);
     if (bytes == UNKNOWN)
         bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    bytes = within_group(within_group(bytes, &version_1), &version_2);
+    return within_group(within_group(bytes, &version_1), &version_2);
+}
+
+uint64_t ins_host_memory_free(void)
+{
+    const uint64_t bytes = ins_machine_memory_free();
     return within_resource(within_resource(bytes, RLIMIT_AS, "VmSize:"), RLIMIT_DATA, "VmData:");
 }
 
