@@ -145,6 +145,8 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     INS_TRY(request->gpu < 0 && request->part.ranks
                 ? ins_gpu_open_in_turn(request->part.node_rank, &device->gpu, err)
                 : ins_gpu_open(request->gpu, &device->gpu, err));
+    if (request->part.ranks) /* held for good: a CUDA-aware MPI uses it until the process ends */
+        INS_CUDA(device, "starting", retain_context, &(cu_context){0}, gpu->device);
     INS_TRY(ins_compiler_open(gpu->sm, gpu->driver_version, &device->compiler, err));
     INS_CUDA(device, "creating a stream", create_stream, &device->stream, CU_STREAM_NON_BLOCKING);
     for (int slot = 0; slot < INS_COUNT(device->slot); slot++)
