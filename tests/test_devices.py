@@ -34,8 +34,9 @@ def test_a_run_moves_between_devices(gpu, binary, tmp_path):
     legs = ["--checkpoint_file", tmp_path / "state.h5", "--checkpoint_timesteps", 7]
     cpu = [binary, "--device", "cpu"]
     for solver in (cpu, gpu, cpu):
-        command = [*solver, "-i", source, "-o", output, *draw.flags, *legs]
-        subprocess.run([str(word) for word in command], check=True, capture_output=True)
+        command = [*solver, "-i", source, "-o", output, *draw.flags, *legs, "--verbose", 1]
+        log = subprocess.run([str(word) for word in command], check=True, capture_output=True).stdout
+        assert (b"Kernels   from" in log) == (solver is gpu)
     resumed, unbroken = kwave_file.read(output), solve(source, *draw.flags, solver=cpu)
     assert resumed["t_index"] == 21
     for name in ("p", "p_rms", "p_max_all", "p_final", "ux_min", "uz_final"):

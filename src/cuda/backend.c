@@ -105,6 +105,11 @@ static ins_status run(ins_device *device, const ins_stage *stages, int count, in
     return ins_cuda_run(device, stages, count, first_step, steps, err);
 }
 
+static void describe_kernels(const ins_device *device, char *text, size_t size)
+{
+    ins_compiler_describe(device->compiler, text, size);
+}
+
 static void close_device(ins_device *device)
 {
     const ins_cuda_driver *cu = device->gpu.cu;
@@ -186,6 +191,7 @@ const ins_backend ins_cuda_backend = {.memory_name = "GPU memory",
                                       .upload = ins_cuda_upload,
                                       .download = download,
                                       .prepare = ins_cuda_prepare,
+                                      .describe_kernels = describe_kernels,
                                       .run = run,
                                       .post = post,
                                       .collect = collect,

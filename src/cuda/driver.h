@@ -120,7 +120,6 @@ typedef enum {
     X(create_stream, cuStreamCreate, (cu_stream *, unsigned))                                                \
     X(destroy_stream, cuStreamDestroy_v2, (cu_stream))                                                       \
     X(finish_stream, cuStreamSynchronize, (cu_stream))                                                       \
-    X(await_event, cuStreamWaitEvent, (cu_stream, cu_event, unsigned))                                       \
     X(create_event, cuEventCreate, (cu_event *, unsigned))                                                   \
     X(destroy_event, cuEventDestroy_v2, (cu_event))                                                          \
     X(record_event, cuEventRecord, (cu_event, cu_stream))                                                    \

@@ -54,6 +54,8 @@ typedef struct {
     /* Says that stages like these will be run, so that kernels compile while the medium loads. May be NULL.
      */
     ins_status (*prepare)(ins_device *device, const ins_stage *stages, int count, ins_error *err);
+    /* Says where its kernels have come from. May be NULL. */
+    void (*describe_kernels)(const ins_device *device, char *text, size_t size);
     /* Runs the stages in order, once for each of `steps` steps. They need not outlive the call. */
     ins_status (*run)(ins_device *device, const ins_stage *stages, int count, ins_index first_step,
                       ins_index steps, ins_error *err);

@@ -84,6 +84,8 @@ void ins_report_ranks(const ins_log *log, const ins_model *model, const ins_rank
 void ins_report_device(const ins_log *log, const ins_sim_info *device)
 {
     ins_say(log, INS_LOG_INFO, "Device    %s", device->device);
+    if (device->kernels[0])
+        ins_say(log, INS_LOG_DETAIL, "Kernels   from %s", device->kernels);
     if (device->why_not_gpu.message[0])
         ins_say(log, INS_LOG_INFO, "          not on a GPU: %s", device->why_not_gpu.message);
     if (device->ranks > 1)

@@ -45,6 +45,9 @@ ins_status ins_sim_create(const ins_model *model, const ins_placement *placement
     sim->info.device_bytes = sim->plan.site.used_bytes;
     sim->info.ranks = ins_rank_count(model->ranks);
     sim->info.in_common = sim->plan.site.part.in_common;
+    if (sim->plan.site.backend->describe_kernels)
+        sim->plan.site.backend->describe_kernels(sim->plan.site.device, sim->info.kernels,
+                                                 sizeof sim->info.kernels);
     sim->info.slowest_speed = sim->plan.extents.c0.lowest;
     *out = sim;
     return INS_OK;

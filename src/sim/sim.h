@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
     bool on_gpu;
     char device[160];      /* such as "NVIDIA H100 (sm_90)" or "CPU, AVX2, 2 threads" */
+    char kernels[512];     /* where a GPU's have come from */
     ins_error why_not_gpu; /* empty unless INS_DEVICE_AUTO fell back on the CPU */
     int threads;
     int ranks;            /* 1 for a process on its own; the other members are of this rank alone */

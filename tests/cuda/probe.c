@@ -5,7 +5,7 @@
  *   probe compile SM DRIVER SOURCE...       compiles through the cache
  *   probe fill SM DRIVER SOURCE...          the same, and insists that they are stored
  *   probe run BLOCKS THREADS SHARED SOURCE  launches a kernel on 64 floats, and prints them
- *   probe graph|unjoined ...                the same, twice in a graph on two streams that is replayed thrice
+ *   probe graph ...                         the same, twice in a graph that is replayed thrice
  */
 #include "base/error.h"
 #include "cuda/compiler.h"
@@ -67,30 +67,21 @@ static ins_status launch(kernel *k, cu_stream stream)
     return INS_OK;
 }
 
-static ins_status replay(kernel *k, cu_stream stream, bool join)
+static ins_status replay(kernel *k, cu_stream stream)
 {
-    static cu_stream side;
-    static cu_event event;
     cu_graph graph;
     cu_graph_exec executable;
-    CU(create_stream(&side, CU_STREAM_NON_BLOCKING));
-    CU(create_event(&event, CU_EVENT_DISABLE_TIMING));
+
     CU(begin_capture(stream, CU_CAPTURE_THREAD_LOCAL));
     INS_TRY(launch(k, stream));
-    CU(record_event(event, stream));
-    CU(await_event(side, event, 0));
-    INS_TRY(launch(k, side));
-    CU(record_event(event, side));
-    if (join)
-        CU(await_event(stream, event, 0));
+    INS_TRY(launch(k, stream));
     CU(end_capture(stream, &graph));
     CU(instantiate_graph(&executable, graph, 0));
     CU(destroy_graph(graph));
     for (int i = 0; i < 3; i++)
         CU(launch_graph(executable, stream));
     CU(destroy_graph_exec(executable));
-    CU(destroy_event(event));
-    CU(destroy_stream(side));
+
     return INS_OK;
 }
 
@@ -113,7 +104,7 @@ static ins_status run(const char *how, char **arguments)
     CU(create_stream(&stream, CU_STREAM_NON_BLOCKING));
     CU(allocate(&k.data, sizeof values));
     CU(fill_bytes(k.data, 0, sizeof values / 2, stream));
-    INS_TRY(strcmp(how, "run") ? replay(&k, stream, !strcmp(how, "graph")) : launch(&k, stream));
+    INS_TRY(strcmp(how, "run") ? replay(&k, stream) : launch(&k, stream));
     CU(download(values, k.data, sizeof values, stream));
     CU(finish_stream(stream));
     for (size_t i = 0; i < sizeof values / sizeof *values; i++)

@@ -30,7 +30,6 @@ def test_a_missing_barrier_shows_in_one_order(settings):
 
 def test_graphs(settings):
     assert values("graph", 1, 32, 256, RIGHT, **settings)[0] == str(6 * 31)
-    assert "not joined" in fail("unjoined", 1, 32, 256, RIGHT, **settings)
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_STREAMS = 32 }; /* in one capture */
-
 typedef struct operation {
     struct operation *next;
     enum { FILL, COPY, LAUNCH } kind;
@@ -18,32 +16,22 @@ typedef struct operation {
 
 struct cu_graph {
     operation *first, *last;
-    cu_stream streams[MOST_STREAMS]; /* the first began the capture */
-    int stream_count, holders;
+    int holders;
 };
 
-/* A point in a capture: how many operations of each of its streams come before. */
-typedef struct {
-    cu_graph graph; /* NULL outside a capture */
-    long capture;   /* tells apart graphs that had the same address */
-    int after[MOST_STREAMS];
-} position;
-
 struct cu_stream {
-    position at;
-    int number; /* in the capture */
+    cu_graph graph; /* NULL outside a capture */
 };
 
 struct cu_event {
-    position at;
-    bool was_recorded;
+    bool was_captured;
 };
 
-static _Thread_local long capture_in_progress;
+static _Thread_local bool capture_in_progress;
 
 bool is_capturing_thread(void)
 {
-    return capture_in_progress != 0;
+    return capture_in_progress;
 }
 
 static cu_result perform(const operation *op)
@@ -60,7 +48,7 @@ static cu_result perform(const operation *op)
 static cu_result submit(cu_stream stream, const operation *op)
 {
     REQUIRE_CONTEXT();
-    cu_graph graph = stream ? stream->at.graph : NULL;
+    cu_graph graph = stream ? stream->graph : NULL;
     if (!graph)
         return perform(op);
     const size_t argument_bytes = op->kind == LAUNCH ? op->launch.kernel->argument_bytes : 0;
@@ -72,7 +60,7 @@ static cu_result submit(cu_stream stream, const operation *op)
         kept->launch.argument = memcpy(kept + 1, op->launch.argument, argument_bytes);
     *(graph->last ? &graph->last->next : &graph->first) = kept;
     graph->last = kept;
-    stream->at.after[stream->number]++;
+
     return 0;
 }
 
@@ -94,7 +82,7 @@ cu_result cuMemsetD8Async(void *to, unsigned char value, size_t bytes, cu_stream
 
 static cu_result copy(void *to, const void *from, size_t bytes, bool is_upload, cu_stream stream)
 {
-    if (stream && stream->at.graph && !is_pinned_memory(is_upload ? from : to, bytes))
+    if (stream && stream->graph && !is_pinned_memory(is_upload ? from : to, bytes))
         return misuse(CAPTURE_UNSUPPORTED, "a captured copy of memory that is not pinned");
     const cu_result result = check_device(is_upload ? to : from, bytes);
     return result ? result
@@ -169,7 +157,7 @@ cu_result cuStreamDestroy_v2(cu_stream stream)
 
 cu_result cuStreamSynchronize(cu_stream stream)
 {
-    return stream && stream->at.graph ? misuse(CAPTURE_UNSUPPORTED, "waiting for a capturing stream") : 0;
+    return stream && stream->graph ? misuse(CAPTURE_UNSUPPORTED, "waiting for a capturing stream") : 0;
 }
 
 cu_result cuEventCreate(cu_event *event, unsigned flags)
@@ -188,43 +176,19 @@ cu_result cuEventDestroy_v2(cu_event event)
 
 cu_result cuEventRecord(cu_event event, cu_stream stream)
 {
-    *event = (struct cu_event){stream ? stream->at : (position){0}, true};
+    event->was_captured = stream && stream->graph;
     return 0;
 }
 
 cu_result cuEventSynchronize(cu_event event)
 {
-    return event->at.graph ? misuse(CAPTURE_UNSUPPORTED, "waiting for an event recorded in a capture") : 0;
-}
-
-static cu_result join_capture(cu_stream stream, cu_graph graph)
-{
-    if (graph->stream_count == MOST_STREAMS)
-        return misuse(CAPTURE_UNSUPPORTED, "too many streams in one capture");
-    *stream = (struct cu_stream){{.graph = graph, .capture = capture_in_progress}, graph->stream_count};
-    graph->streams[graph->stream_count++] = stream;
-    return 0;
-}
-
-cu_result cuStreamWaitEvent(cu_stream stream, cu_event event, unsigned flags)
-{
-    (void)flags;
-    if (!event->at.graph)
-        return stream && stream->at.graph && event->was_recorded
-                   ? misuse(CAPTURE_ISOLATION, "a capture waits for an event from outside it")
-                   : 0;
-    if (!stream || event->at.capture != capture_in_progress)
-        return misuse(CAPTURE_ISOLATION, "waiting for an event from a capture that has ended");
-    const cu_result result = stream->at.graph ? 0 : join_capture(stream, event->at.graph);
-    for (int i = 0; i < MOST_STREAMS; i++)
-        if (stream->at.after[i] < event->at.after[i])
-            stream->at.after[i] = event->at.after[i];
-    return result;
+    return event->was_captured ? misuse(CAPTURE_UNSUPPORTED, "waiting for an event recorded in a capture")
+                               : 0;
 }
 
 cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode)
 {
-    static _Atomic long captures;
+
     (void)mode;
     if (!stream || capture_in_progress)
         return misuse(CAPTURE_UNSUPPORTED, "capturing the null stream, or twice at once");
@@ -232,28 +196,17 @@ cu_result cuStreamBeginCapture_v2(cu_stream stream, int mode)
     if (!graph)
         return CU_OUT_OF_MEMORY;
     graph->holders = 1;
-    capture_in_progress = ++captures;
-    return join_capture(stream, graph);
+    capture_in_progress = true;
+    stream->graph = graph;
+    return 0;
 }
 
 cu_result cuStreamEndCapture(cu_stream stream, cu_graph *out)
 {
-    cu_graph graph = stream->at.graph;
-    *out = NULL;
-    if (!graph || stream->number != 0)
-        return misuse(INVALID_VALUE, "ending a capture on a stream that did not begin it");
-    bool is_joined = true;
-    for (int i = graph->stream_count; i-- > 0;) {
-        is_joined &= stream->at.after[i] == graph->streams[i]->at.after[i];
-        memset(graph->streams[i], 0, sizeof *stream);
-    }
-    capture_in_progress = 0;
-    if (is_joined) {
-        *out = graph;
-        return 0;
-    }
-    cuGraphDestroy(graph);
-    return misuse(CAPTURE_UNJOINED, "a stream's work was not joined before the capture ended");
+    *out = stream->graph;
+    stream->graph = NULL;
+    capture_in_progress = false;
+    return *out ? 0 : misuse(INVALID_VALUE, "ending a capture on a stream that did not begin it");
 }
 
 cu_result cuGraphDestroy(cu_graph graph)
@@ -285,7 +238,7 @@ cu_result cuGraphExecDestroy(cu_graph_exec graph)
 
 cu_result cuGraphLaunch(cu_graph_exec graph, cu_stream stream)
 {
-    if (stream && stream->at.graph)
+    if (stream && stream->graph)
         return misuse(CAPTURE_UNSUPPORTED, "launching a graph during capture");
     cu_result result = 0;
     for (const operation *op = ((cu_graph)graph)->first; op && !result; op = op->next)
