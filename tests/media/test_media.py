@@ -212,7 +212,7 @@ def test_a_wave_has_the_stated_speed_and_loss(tmp_path, linear):
     """With B/A the solver takes the power law, and without it the fitted Stokes loss."""
     tissue = {"speed": 1700, "density": 1100, "loss": "4 dB/cm", "frequency": "1 MHz", "exponent": 1.3}
     materials = {"tissue": tissue} if linear else {"tissue": tissue | {"b_on_a": 6}}
-    points = [[x * MM, 0] for x in range(6, 22)]
+    points = [[x * MM, 0] for x in range(8, 24)]  # the source rings by 0.2 % at 6 mm, and as 1 / x
     out = datasets(
         "run",
         tmp_path,
