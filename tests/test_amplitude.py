@@ -119,6 +119,7 @@ def test_no_absorption_leaves_only_dispersion():
 
 
 @pytest.mark.parametrize("power", [1.3, 2.0])
+@pytest.mark.long
 def test_standing_wave_loses_what_flows_in(power):
     """A lossy layer in front of a dense wall."""
     x = np.arange(192)
@@ -140,6 +141,7 @@ def test_standing_wave_loses_what_flows_in(power):
     assert not heating[~lossy].any()
 
 
+@pytest.mark.long
 def test_harmonics_grow_as_fubini_predicts_and_carry_the_intensity():
     peak, wavelength, period = 4e6, 32.1, 128.4
     wave = Wave(period, 3400, length=448, cfl=0.25, peak=peak, BonA=6.0)
@@ -242,6 +244,7 @@ def job(tmp_path):
 @pytest.mark.parametrize(
     "sensors", [{}, {"sensor_mask_type": 1, "sensor_mask_corners": [[9, 1, 1, 90, 2, 1]]}]
 )
+@pytest.mark.long
 def test_run_until_steady_ends_as_a_run_of_that_length(job, flags, sensors):
     wave = Wave(23.6, 5000)
     found = job.write(wave.case | sensors).solve(*wave.tone, *flags, "-s", 7, "--until_steady", 1e-4)

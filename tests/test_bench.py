@@ -34,6 +34,7 @@ def compare(folder, peer, *workloads):
     return status, json.loads((folder / "rows").read_text())
 
 
+@pytest.mark.long
 def test_every_kind_runs_and_agrees_with_itself(tmp_path):
     names = [f"{kind}:40x36{'' if kind == 'axisymmetric' else 'x6'}:12" for kind in KINDS]
     status, rows = compare(tmp_path, f"{COMMAND} -t 1", *names)

@@ -208,6 +208,7 @@ def test_the_thread_count_changes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("linear", [True, False])
+@pytest.mark.long
 def test_a_wave_has_the_stated_speed_and_loss(tmp_path, linear):
     """With B/A the solver takes the power law, and without it the fitted Stokes loss."""
     tissue = {"speed": 1700, "density": 1100, "loss": "4 dB/cm", "frequency": "1 MHz", "exponent": 1.3}
@@ -238,6 +239,7 @@ EXTREMES = {
 
 @pytest.mark.parametrize("material", EXTREMES)
 @pytest.mark.parametrize("domain", [PLANE, PLANE | {"y": [0, 0.006], "axisymmetric": True}, SPACE])
+@pytest.mark.long
 def test_any_contrast_stays_positive_and_stable(tmp_path, material, domain):
     rest = [0] * ("z" in domain)
     regions = [

@@ -12,9 +12,10 @@ from tests.mpi.launch import MPIRUN, PROGRAM
 from tools import kwave_file
 
 ISOLATED = ("unshare", "--net", "--mount", *(("--map-root-user",) if os.getuid() else ()))
-OVER_TCP = ("--mca", "btl", "self,tcp", "--host", "10.0.0.1,10.0.0.2", "-x", "LSAN_OPTIONS", "-n", "2")
+OVER_TCP = ("--mca", "btl", "self,tcp", "--host", "10.0.0.1,10.0.0.2", "-n", "2")
 
 
+@pytest.mark.long
 def test_a_run_over_tcp_sends_thirteen_spectra_a_step(tmp_path):
     if subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
         pytest.skip("this user may not make namespaces")

@@ -34,11 +34,13 @@ both_ways = pytest.mark.parametrize("messages", [True, False], ids=["messages", 
 
 @pytest.mark.parametrize("case", [c for c in CASES if "3d" in c.name], ids=lambda case: case.name)
 @both_ways
+@pytest.mark.long
 def test_three_ranks_write_what_kwave_wrote(case, messages):
     assert_conforms(case, on_cpu(3, messages))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, END_SEED))
+@pytest.mark.long
 def test_random_simulations_match_the_model(seed):
     random = np.random.default_rng(seed)
     shape = [random.choice([1, 2, 7, 16, 32, 37, 64]), random.integers(1, 41), random.integers(2, 20)]
