@@ -146,9 +146,10 @@ static int perform(task what, int argc, char **argv, ins_ranks *ranks)
         inform(&request, status);
     ins_job_destroy(job);
     status = ins_ranks_leave(ranks, status, &err);
-    if (status == INS_OK || !ins_leads(ranks))
+    if (status == INS_OK || ins_rank_count(ranks) == 0) /* an idle rank has no say */
         return 0;
-    report_failure(&request, &before, &err);
+    if (ins_leads(ranks))
+        report_failure(&request, &before, &err);
     return status == INS_ESTOPPED ? 128 + ins_console_signal() : 1;
 }
 

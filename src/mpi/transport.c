@@ -186,7 +186,7 @@ int ins_mpi_finish(ins_ranks *ranks, int exit_status)
 {
     team *all = team_of(ranks);
     MPI_Request request;
-    MPI_Ibcast(&exit_status, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+    MPI_Iallreduce(MPI_IN_PLACE, &exit_status, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD, &request);
     for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !done;)
         ins_sleep(0.005);
     if (all->kept != MPI_COMM_NULL)

@@ -7,7 +7,7 @@
 /* Once in a process. MPI may take arguments of its own out of the command line. */
 ins_ranks *ins_mpi_start(int *argc, char ***argv);
 
-/* Waits for all ranks, kept or not, and gives the exit status that the leader gave. */
+/* Waits for all ranks, kept or not, and gives the highest of their exit statuses. */
 int ins_mpi_finish(ins_ranks *ranks, int exit_status);
 
 #endif

@@ -104,7 +104,7 @@ def test_a_killed_rank_loses_only_the_present_leg(tmp_path):
 def test_a_signal_to_one_rank_saves_a_checkpoint(tmp_path):
     job = Job(tmp_path).write(endless())
     job.solve("--p_final", *LEG)
-    assert strike(tmp_path, signal.SIGTERM) != 0
+    assert strike(tmp_path, signal.SIGTERM) == 128 + signal.SIGTERM
     stopped_at = job.steps_done()
     assert stopped_at > 10
     assert job.solve("--p_final", *LEG)["t_index"] == stopped_at + 10
