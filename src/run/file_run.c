@@ -11,7 +11,6 @@
 #include "os/clock.h"
 #include "os/host.h"
 #include "os/lock.h"
-
 #include "run/origin.h"
 #include "run/report.h"
 
@@ -294,7 +293,8 @@ static ins_status export_scene(file_run *run, ins_error *err)
 static ins_status run_task(file_run *run, ins_error *err)
 {
     const ins_options *options = run->options;
-    const bool task[] = {options->kernels_for, options->export, options->input, options->checkpoint_file};
+    const int64_t task[] = {options->kernels_for, options->export, options->input != NULL,
+                            options->checkpoint_file != NULL, options->checkpoint_timesteps};
     INS_TRY(ins_expect_same(options->ranks, task, sizeof task,
                             "its flags are not those of rank 0; expected the same on all", err));
     return options->kernels_for ? fill_kernel_cache(run, err)

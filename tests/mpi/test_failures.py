@@ -59,6 +59,11 @@ def test_a_rank_that_sees_other_files(tmp_path, other, words):
     assert words in the_message(Job(tmp_path, on_ranks(2, *only_on(1, "cd local"))).write(tissue()))
 
 
+def test_a_rank_that_would_pause_sooner(tmp_path):
+    job = Job(tmp_path, on_ranks(2, *only_on(1, 'set -- "$@" --checkpoint_timesteps 5'))).write(tissue())
+    assert "rank 1: its flags" in the_message(job, *LEG)
+
+
 def test_a_damaged_plane_of_a_checkpoint(tmp_path):
     Job(tmp_path).write(tissue()).solve(*LEG)
     state = tmp_path / "state"
