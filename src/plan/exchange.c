@@ -182,9 +182,8 @@ static ins_status filter_piece(const job *work, ins_error *err)
     const ins_site *site = work->exchange->site;
     const ins_filter *filter = work->filter;
     const int rank = work->ranks->rank;
-    char *const *filtered = work->exchange->filtered[work->number % 3], *const *gathered =
-                                                                            work->exchange
-                                                                                ->gathered[work->number % 3];
+    char *const *filtered = work->exchange->filtered[work->number % 3];
+    char *const *gathered = work->exchange->gathered[work->number % 3];
     INS_TRY(stage_planes(work, filtered[0], gathered[0], err));
     INS_TRY(move_planes(work, OUT_OF_SPECTRUM, filter->input[0].spectrum, rank,
                         planes_in(work, filtered[0], rank), err));

@@ -1,7 +1,6 @@
 #include "run/origin.h"
 
 #include "io/input.h"
-
 #include "run/array_origin.h"
 #include "scene/scene.h"
 
@@ -105,7 +104,6 @@ static ins_status open_scene(ins_options *options, const ins_monitor *monitor, i
                                    .stop = &monitor->stop,
                                    .fingerprint = fingerprint,
                                    .ranks = options->ranks};
-
     ins_scene *scene;
     if (options->scene)
         ins_say(&monitor->log, INS_LOG_INFO, "Scene     %s", options->scene);
