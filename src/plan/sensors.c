@@ -47,7 +47,7 @@ static void add_boxes(builder *build, const ins_sensors *sensors)
 /* Turns the points in build->at into their places. */
 static void place_points(builder *build, int64_t count)
 {
-    for (int64_t i = 0; ins_arena_ok(build->arena) && i < count; i++) {
+    for (int64_t i = 0; build->at && ins_arena_ok(build->arena) && i < count; i++) {
         build->at[i] = ins_place_of_point(build->grid, build->at[i]);
         if (build->at[i] >= 0)
             ins_cover_place(build->grid, build->watched, build->at[i]);

@@ -8,11 +8,14 @@ import pytest
 from tests.doctor.harness import CASES, check, diagnose, ids, read_table, report
 
 
-def examples(*names):
+def examples(*names, sanitized=1):
+    """The sanitizers run one example in `sanitized`."""
     rows = [row for name in names for row in read_table(name)]
-    return pytest.mark.parametrize(
-        "options, expected, words, text", [pytest.param(*r[1:], id=r[0]) for r in rows]
-    )
+    cases = [
+        pytest.param(*r[1:], id=r[0], marks=pytest.mark.long if i % sanitized else ())
+        for i, r in enumerate(rows)
+    ]
+    return pytest.mark.parametrize("options, expected, words, text", cases)
 
 
 def each_line(text, change):
@@ -50,14 +53,18 @@ def test_case(name):
 
 
 @examples("logs.txt", "make.txt", "cmake.txt")
-def test_example_however_it_is_named_and_saved(tmp_path, options, expected, words, text):
+def test_example_whatever_its_name(tmp_path, options, expected, words, text):
+    check(diagnose(tmp_path, {"input": text}, options), expected, words)
+
+
+@examples("logs.txt", "make.txt", "cmake.txt", sanitized=8)
+def test_example_however_it_is_saved(tmp_path, options, expected, words, text):
     findings = diagnose(tmp_path, {"input": text}, options)
-    check(findings, expected, words)
     for how, save in SAVED.items():
         assert diagnose(tmp_path, {"input": save(text)}, options) == findings, how
 
 
-@examples("logs.txt")
+@examples("logs.txt", sanitized=4)
 def test_log_however_it_is_shown(tmp_path, options, expected, words, text):
     for how, show in SHOWN.items():
         if how != "cut at 80" or "|" not in text:  # a table is not wrapped
