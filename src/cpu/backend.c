@@ -8,9 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Grid points whose work repays waking a thread and moving their data to it. A point of a 2D grid has half
- * the work. */
-enum { POINTS_PER_THREAD = 8192 };
+/* Grid points whose work repays waking a thread and moving their data to it. In 2D a point has half the work,
+ * and its data move in every stage. */
+enum { POINTS_PER_THREAD = 8192, FLAT_POINTS_PER_THREAD = 32768 };
 
 /* ---- Scratch ---- */
 
@@ -88,8 +88,8 @@ static ins_status set_up(ins_device *device, const ins_device_request *request, 
     device->part = request->part;
     device->grid = ins_lay_out_grid(request->points, request->part, device->kernels->lanes);
     const int64_t points = (int64_t)grid->nx * grid->ny * grid->nz;
-    device->team.size =
-        (int)ins_max(1, ins_min(request->threads, points / POINTS_PER_THREAD / (grid->flat ? 2 : 1)));
+    device->team.size = (int)ins_max(
+        1, ins_min(request->threads, points / (grid->flat ? FLAT_POINTS_PER_THREAD : POINTS_PER_THREAD)));
     void *workers;
     INS_TRY(ins_cpu_allocate((size_t)device->team.size * sizeof(ins_worker), 0, &workers, err));
     device->team.workers = workers;
