@@ -37,6 +37,12 @@ def test_every_output_matches_the_model(shape):
     assert_matches_model(draw_with(shape, 9, p0_source_flag=1))
 
 
+@pytest.mark.parametrize("shape", [(16, 808, 2), (4, 512, 11), (6, 202, 5), (512, 256)], ids=str)
+def test_long_lines_with_gaps_match_the_model(shape):
+    """The CPU spreads such lines over its cache, also when x is thin or a length has a large prime factor."""
+    assert_matches_model(draw_with(shape, 3, p0_source_flag=1))
+
+
 @pytest.mark.parametrize("length", [LONGEST, LONGEST_PRIME])
 @pytest.mark.parametrize("layout", ["Nx3", "3xN", "Nx2x2", "2xNx2", "2x2xN", "Nx3 radial", "3xN radial"])
 def test_longest_axis_matches_the_model(layout, length):
