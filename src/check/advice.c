@@ -108,9 +108,7 @@ ins_in_pml ins_count_in_pml(const ins_model *model)
     const bool sensed = ins_needs_sensors(&model->recording) && sensors->count > 0;
     census listed = {model, &inside, 0};
     if (sensed && !sensors->box_count)
-        ins_visit_points(ins_sensor_points(sensors),
-                         sensors->start ? sensors->start[sensors->count] : sensors->count, count_block,
-                         &listed, NULL);
+        ins_visit_points(ins_sensor_points(sensors), ins_sensor_entries(sensors), count_block, &listed, NULL);
     int64_t totals[] = {count.sources, listed.outside};
     ins_combine(model->ranks, INS_SUM_WORDS, totals, INS_COUNT(totals), NULL);
     count = (ins_in_pml){totals[0], totals[1]};

@@ -17,6 +17,9 @@ typedef struct {
     const char *name;
     int64_t count;
     const float *values;
+    /* On several ranks, stands for `values` that may be as many as a field's. */
+    float (*value_at)(const void *context, int64_t index);
+    const void *context;
 } ins_vector;
 
 /* An attribute of the file. */

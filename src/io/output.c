@@ -371,6 +371,20 @@ static ins_status write_planes(void *context, ins_range planes, const float *val
     return INS_OK;
 }
 
+static ins_status write_vector(ins_output *output, const ins_slot *slot, const ins_vector *vector,
+                               ins_error *err)
+{
+    float *values = output->buffer;
+    for (int64_t first = 0, size; first < vector->count; first += size) {
+        size = ins_min(BUFFER_BYTES / sizeof *values, vector->count - first);
+        for (int64_t i = 0; i < size; i++)
+            values[i] =
+                vector->values ? vector->values[first + i] : vector->value_at(vector->context, first + i);
+        INS_TRY(write_values(output, slot, first, values, size, err));
+    }
+    return INS_OK;
+}
+
 ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error *err)
 {
     const bool sampled = ins_sim_steps_done(sim) > output->model->recording.first_step;
@@ -378,7 +392,7 @@ ins_status ins_output_write_results(ins_output *output, ins_sim *sim, ins_error 
     const ins_box *crop = &output->header.crop;
     const ins_range planes = {crop->first[2], crop->first[2] + crop->size[2]};
     for (int i = 0; i < output->header.vector_count; i++)
-        INS_TRY(write_values(output, output->vectors + i, 0, vectors[i].values, vectors[i].count, err));
+        INS_TRY(write_vector(output, output->vectors + i, &vectors[i], err));
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = INS_SERIES + 1; statistic < INS_STATISTICS; statistic++) {
             result_target target = {output, output->results[quantity][statistic], statistic};

@@ -104,6 +104,17 @@ typedef struct {
     int first[3], size[3];
 } ins_box;
 
+/* Entries first ... first + count - 1 of a list, which in a selection are numbered from `at`. */
+typedef struct {
+    int64_t first, count, at;
+} ins_run;
+
+/* Some entries of a list, in their order. Starts zeroed. */
+typedef struct {
+    int64_t count, run_count;
+    ins_run *runs;
+} ins_selection;
+
 /* Where fields are sampled: every point of each box in turn, x fastest, or sparse weights. */
 typedef struct {
     int64_t count; /* values in one sample; may be 0 */
@@ -114,6 +125,9 @@ typedef struct {
     const int64_t *point;
     const float *weight;   /* NULL: all 1 */
     ins_point_reader list; /* on several ranks, may stand for `point` */
+    /* On several ranks, weighted sensors that lie in the planes of another may be left out of `start`. Then
+     * these are the ones that it has, and those of them that every rank has; otherwise both are NULL. */
+    const ins_selection *listed, *common;
 } ins_sensors;
 
 /* What is kept of a quantity: on the sensors, or on the whole grid from INS_MAX_ALL on. */

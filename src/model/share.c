@@ -120,6 +120,12 @@ static ins_status copy_points(void *context, int64_t first, int64_t count, int64
     return INS_OK;
 }
 
+int64_t ins_sensor_entries(const ins_sensors *sensors)
+{
+    const int64_t rows = sensors->listed ? sensors->listed->count : sensors->count;
+    return sensors->start ? sensors->start[rows] : rows;
+}
+
 ins_point_reader ins_sensor_points(const ins_sensors *sensors)
 {
     return sensors->point ? (ins_point_reader){copy_points, (void *)sensors->point} : sensors->list;

@@ -11,17 +11,6 @@ ins_range ins_planes_of_rank(const ins_model *model, int rank);
 ins_range ins_own_planes(const ins_model *model);
 bool ins_owns_point(const ins_model *model, int64_t point);
 
-/* Entries first ... first + count - 1 of a list, which in a selection are numbered from `at`. */
-typedef struct {
-    int64_t first, count, at;
-} ins_run;
-
-/* Some entries of a list, in their order. Starts zeroed. */
-typedef struct {
-    int64_t count, run_count;
-    ins_run *runs;
-} ins_selection;
-
 /* Adds entries that follow all that it has. */
 ins_status ins_select(ins_selection *selection, int64_t first, int64_t count, ins_error *err);
 /* Adds the entries of a list of points that lie in this rank's planes. */
@@ -39,6 +28,8 @@ ins_run ins_clip_run(ins_run run, int64_t first, int64_t end);
 void ins_pick(const ins_selection *selection, int64_t first, int64_t count, const void *block,
               size_t entry_bytes, void *selected);
 
+/* The entries of `point` and `weight`. */
+int64_t ins_sensor_entries(const ins_sensors *sensors);
 /* The points of sensors that are not boxes, wherever they are stored. */
 ins_point_reader ins_sensor_points(const ins_sensors *sensors);
 

@@ -8,24 +8,34 @@ static ins_status run_stage(const ins_plan *plan, const ins_stage *stage, int64_
     return plan->site.backend->run(plan->site.device, stage, 1, step, steps, err);
 }
 
+static void sum_over_ranks(ins_plan *plan, ins_run run)
+{
+    const ins_planned_sensors *sensors = &plan->recorder.sensors;
+    const ins_run holder = sensors->own.runs[ins_find_run(&sensors->own, run.first)];
+    float *partial = sensors->partial + holder.at + (run.first - holder.first);
+    ins_arena *arena = &plan->current;
+    float *values = ins_arena_draft(arena, run.count, sizeof *values);
+    ins_arena_download(arena, values, partial, run.count, sizeof *values);
+    if (ins_arena_ok(arena))
+        arena->status = ins_combine(plan->site.ranks, INS_SUM_FLOATS, values, run.count, &arena->error);
+    ins_arena_upload(arena, partial, values, run.count, sizeof *values);
+}
+
 /* A sensor that reaches across ranks must be summed before anything is made of its value. */
 static ins_status sample_across_ranks(ins_plan *plan, ins_stage stage, int64_t step, ins_error *err)
 {
     const ins_planned_sensors *sensors = &plan->recorder.sensors;
-    ins_arena *arena = &plan->current;
-    const int64_t count = sensors->stage.count;
     ins_stage own = stage;
     own.as.sample = sensors->stage;
     own.as.sample.field = stage.as.sample.field;
     own.as.sample.series = sensors->partial;
     INS_TRY(run_stage(plan, &own, step, 1, err));
 
-    float *values = ins_arena_draft(arena, count, sizeof *values);
-    ins_arena_download(arena, values, sensors->partial, count, sizeof *values);
-    if (ins_arena_ok(arena))
-        arena->status = ins_combine(plan->site.ranks, INS_SUM_FLOATS, values, count, &arena->error);
-    ins_arena_upload(arena, sensors->partial, values, count, sizeof *values);
-    INS_TRY(ins_arena_settle(arena, err));
+    const ins_selection *common = plan->model->recording.sensors.common;
+    common = common ? common : &sensors->own;
+    for (int64_t i = 0; i < common->run_count; i++)
+        sum_over_ranks(plan, common->runs[i]);
+    INS_TRY(ins_arena_settle(&plan->current, err));
 
     stage.as.sample.field = sensors->partial;
     stage.as.sample.at = NULL;

@@ -82,19 +82,22 @@ static void add_weighted(builder *build, const ins_sensors *sensors)
 {
     ins_arena *arena = build->arena;
     ins_planned_sensors *planned = &build->planned;
-    const int64_t entries = sensors->start ? sensors->start[sensors->count] : sensors->count;
-    select_sensors(build, 0, sensors->count);
+    const int64_t entries = ins_sensor_entries(sensors);
+    for (int64_t i = 0; sensors->listed && i < sensors->listed->run_count; i++)
+        select_sensors(build, sensors->listed->runs[i].first, sensors->listed->runs[i].count);
+    if (!sensors->listed)
+        select_sensors(build, 0, sensors->count);
     build->at = ins_arena_draft(arena, entries, sizeof *build->at);
     for (int64_t entry = 0; build->at && entry < entries; entry++)
         build->at[entry] = sensors->point[entry];
     place_points(build, entries);
     if (sensors->start)
         planned->stage.start =
-            ins_arena_copy(arena, sensors->start, sensors->count + 1, sizeof *sensors->start);
+            ins_arena_copy(arena, sensors->start, planned->own.count + 1, sizeof *sensors->start);
     if (sensors->weight)
         planned->stage.weight = ins_arena_copy(arena, sensors->weight, entries, sizeof *sensors->weight);
     if (build->model->ranks)
-        planned->partial = ins_arena_take(arena, sensors->count, sizeof *planned->partial);
+        planned->partial = ins_arena_take(arena, planned->own.count, sizeof *planned->partial);
 }
 
 ins_planned_sensors ins_plan_sensors(ins_arena *arena, const ins_model *model, const ins_grid *grid)

@@ -6,7 +6,7 @@
 #include "plan/grid.h"
 
 /* A rank has the sensors in its planes. If there are none, it has one that reads 0, so that all ranks run the
- * same stages. Weighted sensors may reach across ranks, so every rank has all of those. */
+ * same stages. Weighted sensors may reach across ranks, so every rank has those too. */
 typedef struct {
     ins_selection own;      /* which of the model's they are; to be freed */
     float *partial;         /* for weighted sensors on several ranks, a sample of this rank's planes alone */

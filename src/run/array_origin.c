@@ -22,7 +22,7 @@ static ins_header header_of(void *context)
         for (int i = 0; i < header.crop.size[a]; i++)
             made->coordinates[a][i] = (float)(first + i * model->axis[a].spacing);
         header.vectors[header.vector_count++] =
-            (ins_vector){names[a], header.crop.size[a], made->coordinates[a]};
+            (ins_vector){names[a], header.crop.size[a], .values = made->coordinates[a]};
     }
     return header;
 }

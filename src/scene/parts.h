@@ -23,7 +23,16 @@ typedef struct {
     double level;
     const ins_element *elements;
     int count;
+    ins_box box;
+    int64_t first_sensor;
 } ins_probe;
+
+/* One coordinate of the sensors, unless they are all boxes. */
+typedef struct {
+    const ins_scene *scene;
+    int axis;
+    float *values; /* NULL on several ranks */
+} ins_sensor_axis;
 
 enum { INS_PEAK, INS_PEAK_X, INS_PEAK_Y, INS_PEAK_Z, INS_PEAK_INTENSITY, INS_PEAK_MI, INS_PEAK_FACTS };
 
@@ -51,7 +60,9 @@ struct ins_scene {
     ins_model model;
     ins_source source;
     ins_weights source_weights, sensor_weights;
-    float *coordinates[3], *sensor_positions[3];
+    ins_selection listed_sensors, common_sensors;
+    ins_sensor_axis sensor_axes[3];
+    float *coordinates[3];
     float *peaks[INS_PEAK_FACTS]; /* by material */
     char *material_names;
 };
@@ -81,6 +92,7 @@ ins_status ins_scene_focus_through_medium(ins_scene *scene, ins_error *err);
 /* record.c */
 ins_status ins_scene_read_record(ins_scene *scene, const ins_node *node, ins_error *err);
 ins_status ins_scene_make_sensors(ins_scene *scene, ins_error *err);
+float ins_sensor_position(const void *sensor_axis, int64_t sensor);
 /* Sensors of `count` rows, whose starts come from `pool`. */
 ins_status ins_sensors_from_weights(const ins_weights *weights, int64_t count, ins_pool *pool,
                                     ins_sensors *sensors, ins_error *err);

@@ -1,5 +1,6 @@
 /* What a scene records, and where. */
 #include "base/numbers.h"
+#include "model/share.h"
 #include "scene/parts.h"
 
 #include <string.h>
@@ -184,38 +185,77 @@ static ins_box box_of(const ins_scene *scene, const ins_probe *probe)
     return box;
 }
 
-static ins_status list_box(ins_scene *scene, const ins_box *box, int64_t row, ins_error *err)
+static void point_of(const ins_box *box, int64_t i, int64_t point[3])
 {
-    const ins_domain *domain = &scene->domain;
-    for (int64_t i = 0; i < points_in(box); i++) {
-        const int64_t at[3] = {box->first[0] + i % box->size[0],
-                               box->first[1] + i / box->size[0] % box->size[1],
-                               box->first[2] + i / box->size[0] / box->size[1]};
-        for (int a = 0; a < domain->dimensions; a++)
-            scene->sensor_positions[a][row + i] = (float)ins_domain_position(domain, a, (double)at[a]);
-        INS_TRY(ins_weights_add(&scene->sensor_weights, row + i,
-                                at[0] + domain->points[0] * (at[1] + domain->points[1] * at[2]), 1, err));
+    point[0] = box->first[0] + i % box->size[0];
+    point[1] = box->first[1] + i / box->size[0] % box->size[1];
+    point[2] = box->first[2] + i / box->size[0] / box->size[1];
+}
+
+float ins_sensor_position(const void *sensor_axis, int64_t sensor)
+{
+    const ins_sensor_axis *along = sensor_axis;
+    const ins_probe *probe = along->scene->probes;
+    for (int left = along->scene->probe_count; left > 1; left -= left / 2)
+        probe += probe[left / 2].first_sensor <= sensor ? left / 2 : 0;
+    if (probe->count)
+        return (float)probe->elements[sensor - probe->first_sensor].frame.origin[along->axis];
+    int64_t point[3];
+    point_of(&probe->box, sensor - probe->first_sensor, point);
+    return (float)ins_domain_position(&along->scene->domain, along->axis, (double)point[along->axis]);
+}
+
+static ins_status add_positions(ins_scene *scene, int64_t count, ins_error *err)
+{
+    for (int a = 0; a < scene->domain.dimensions; a++) {
+        ins_sensor_axis *along = &scene->sensor_axes[a];
+        *along = (ins_sensor_axis){scene, a, NULL};
+        if (!scene->model.ranks)
+            INS_TAKE(&scene->pool, along->values, count, err);
+        for (int64_t sensor = 0; along->values && sensor < count; sensor++)
+            along->values[sensor] = ins_sensor_position(along, sensor);
     }
     return INS_OK;
 }
 
-static ins_status list_sensors(ins_scene *scene, const ins_box *boxes, int64_t count, ins_error *err)
+/* Its points in this rank's planes. */
+static ins_status list_box(ins_scene *scene, const ins_probe *probe, ins_error *err)
 {
-    for (int a = 0; a < scene->domain.dimensions; a++)
-        INS_TAKE(&scene->pool, scene->sensor_positions[a], count, err);
-    int64_t row = 0;
-    for (int i = 0; i < scene->probe_count; i++) {
-        const ins_probe *probe = &scene->probes[i];
-        INS_TRY(probe->count ? ins_spread(&scene->domain, probe->elements, probe->count, INS_RECEIVING, row,
-                                          &scene->sensor_weights, err)
-                             : list_box(scene, &boxes[i], row, err));
-        for (int e = 0; e < probe->count; e++)
-            for (int a = 0; a < scene->domain.dimensions; a++)
-                scene->sensor_positions[a][row + e] = (float)probe->elements[e].frame.origin[a];
-        row += probe->count ? probe->count : points_in(&boxes[i]);
+    const ins_box *box = &probe->box;
+    const ins_range own = ins_own_planes(&scene->model);
+    const int *points = scene->domain.points;
+    const int64_t area = (int64_t)box->size[0] * box->size[1],
+                  end = area * ins_min(own.end - box->first[2], box->size[2]);
+    for (int64_t i = area * ins_max(own.first - box->first[2], 0), at[3]; i < end; i++) {
+        point_of(box, i, at);
+        INS_TRY(ins_weights_add(&scene->sensor_weights, scene->listed_sensors.count,
+                                at[0] + points[0] * (at[1] + points[1] * at[2]), 1, err));
+        INS_TRY(ins_select(&scene->listed_sensors, probe->first_sensor + i, 1, err));
     }
-    return ins_sensors_from_weights(&scene->sensor_weights, count, &scene->pool,
-                                    &scene->model.recording.sensors, err);
+    return INS_OK;
+}
+
+static ins_status list_elements(ins_scene *scene, const ins_probe *probe, ins_error *err)
+{
+    INS_TRY(ins_spread(&scene->domain, probe->elements, probe->count, INS_RECEIVING,
+                       scene->listed_sensors.count, &scene->sensor_weights, err));
+    INS_TRY(ins_select(&scene->listed_sensors, probe->first_sensor, probe->count, err));
+    return ins_select(&scene->common_sensors, probe->first_sensor, probe->count, err);
+}
+
+static ins_status list_sensors(ins_scene *scene, int64_t count, ins_error *err)
+{
+    ins_sensors *sensors = &scene->model.recording.sensors;
+    for (const ins_probe *probe = scene->probes; probe < scene->probes + scene->probe_count; probe++)
+        INS_TRY((probe->count ? list_elements : list_box)(scene, probe, err));
+    INS_TRY(ins_sensors_from_weights(&scene->sensor_weights, scene->listed_sensors.count, &scene->pool,
+                                     sensors, err));
+    sensors->count = count;
+    if (scene->model.ranks) {
+        sensors->listed = &scene->listed_sensors;
+        sensors->common = &scene->common_sensors;
+    }
+    return add_positions(scene, count, err);
 }
 
 ins_status ins_scene_make_sensors(ins_scene *scene, ins_error *err)
@@ -225,12 +265,14 @@ ins_status ins_scene_make_sensors(ins_scene *scene, ins_error *err)
     int64_t count = 0;
     bool all_boxes = true;
     for (int i = 0; i < scene->probe_count; i++) {
-        boxes[i] = box_of(scene, &scene->probes[i]);
-        count += scene->probes[i].count ? scene->probes[i].count : points_in(&boxes[i]);
-        all_boxes &= scene->probes[i].count == 0;
+        ins_probe *probe = &scene->probes[i];
+        boxes[i] = probe->box = box_of(scene, probe);
+        probe->first_sensor = count;
+        count += probe->count ? probe->count : points_in(&probe->box);
+        all_boxes &= probe->count == 0;
     }
     if (!all_boxes)
-        return list_sensors(scene, boxes, count, err);
+        return list_sensors(scene, count, err);
     scene->model.recording.sensors =
         (ins_sensors){.count = count, .box_count = scene->probe_count, .boxes = boxes};
     return INS_OK;

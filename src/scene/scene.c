@@ -131,6 +131,8 @@ void ins_scene_close(ins_scene *scene)
         return;
     ins_weights_free(&scene->source_weights);
     ins_weights_free(&scene->sensor_weights);
+    ins_selection_free(&scene->listed_sensors);
+    ins_selection_free(&scene->common_sensors);
     ins_pool_clear(&scene->pool);
     free(scene);
 }
@@ -195,7 +197,7 @@ ins_status ins_scene_load(ins_scene *scene, ins_error *err)
 static void add_vector(ins_header *header, const char *name, int64_t count, const float *values)
 {
     if (values)
-        header->vectors[header->vector_count++] = (ins_vector){name, count, values};
+        header->vectors[header->vector_count++] = (ins_vector){name, count, .values = values};
 }
 
 ins_header ins_scene_header(const ins_scene *scene)
@@ -209,7 +211,10 @@ ins_header ins_scene_header(const ins_scene *scene)
     header.notes[header.note_count++] = (ins_note){"materials", scene->material_names};
     for (int a = 0; a < INS_COUNT(axes); a++) {
         add_vector(&header, axes[a], scene->domain.inner.size[a], scene->coordinates[a]);
-        add_vector(&header, sensors[a], scene->model.recording.sensors.count, scene->sensor_positions[a]);
+        const ins_sensor_axis *along = &scene->sensor_axes[a];
+        if (along->scene)
+            header.vectors[header.vector_count++] = (ins_vector){
+                sensors[a], scene->model.recording.sensors.count, along->values, ins_sensor_position, along};
     }
     for (int fact = 0; fact < INS_PEAK_FACTS; fact++)
         if (fact != INS_PEAK_Z || scene->domain.dimensions == 3)

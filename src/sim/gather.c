@@ -75,7 +75,7 @@ ins_status ins_gather_samples(const ins_plan *plan, ins_samples own, ins_sample_
     const int64_t sensors = plan->model->recording.sensors.count;
     own.first_sensor = 0;
     own.sensors = sensors;
-    if (!ranks || plan->recorder.sensors.partial)
+    if (!ranks || (plan->recorder.sensors.partial && !plan->model->recording.sensors.listed))
         return sink.write ? sink.write(sink.context, &own, err) : INS_OK;
 
     const int64_t width = ins_max(1, ins_min(sensors, FLOATS_AT_ONCE / own.count));

@@ -59,8 +59,8 @@ void ins_sim_review_steadiness(const ins_sim *sim, const ins_log *log);
 ins_status ins_sim_restart(ins_sim *sim, ins_error *err);
 
 /* Consecutive samples of one series. Sample `first + i` is at values + i * stride. A sample comes whole, or
- * on several ranks perhaps in parts, in rising order; those of weighted sensors come whole, and to every
- * rank. */
+ * on several ranks perhaps in parts, in rising order. If every rank has every sensor, it comes whole to each.
+ */
 typedef struct {
     ins_quantity quantity;
     int64_t first, count; /* counted from the recording's first step */

@@ -1,9 +1,13 @@
 """Command lines for Open MPI."""
 
+import tempfile
+
 from tests.solver import BUILD
 
 PROGRAM = BUILD / "insonify-mpi"
+SESSIONS = tempfile.TemporaryDirectory()  # launchers side by side would race to make and remove the usual one
 SETTINGS = (
+    f"OMPI_MCA_orte_tmpdir_base={SESSIONS.name}",
     "OMPI_ALLOW_RUN_AS_ROOT=1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
     "OMPI_MCA_pml=ob1",  # probing for fast networks takes longer than the tests themselves
@@ -13,7 +17,7 @@ SETTINGS = (
     "HWLOC_COMPONENTS=-gl,-opencl,-pci",
     "LSAN_OPTIONS=detect_leaks=0",  # Open MPI leaks, from plug-ins that are unloaded and so cannot be named
 )
-MPIRUN = ("env", *SETTINGS, "mpirun", "--quiet", "--oversubscribe", "--bind-to", "none", "--stdin", "none")
+MPIRUN = ("env", *SETTINGS, "mpirun", "--oversubscribe", "--bind-to", "none", "--stdin", "none")
 
 
 def on_ranks(count, *wrapper, messages=True):

@@ -15,7 +15,11 @@ LEG = ("--checkpoint_file", "state", "--checkpoint_timesteps", 10)
 
 
 def the_message(job, *flags, **options):
-    lines = [line for line in job.refusal(*flags, **options).splitlines() if "earlier run" not in line]
+    lines = [
+        line
+        for line in job.refusal(*flags, **options).splitlines()
+        if "insonify:" in line and "earlier run" not in line
+    ]
     assert len(lines) == 1, lines
     return lines[0]
 

@@ -30,7 +30,7 @@ SCENE = {
     ],
     "time": {"duration": "1 us"},
     "record": {
-        "sensors": ["elements", {"point": ["3.3 mm", 0, "-0.4 mm"]}],
+        "sensors": ["elements", "domain", {"point": ["3.3 mm", 0, "-0.4 mm"]}, {"plane": {"z": "-9 mm"}}],
         "results": ["p_raw", "p_rms", "p_min"],
     },
 }
