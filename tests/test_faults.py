@@ -1,5 +1,6 @@
 """Kills, full disks, signals and lost streams never cost more than the present leg."""
 
+import functools
 import os
 import re
 import resource
@@ -132,7 +133,8 @@ def test_an_rms_that_overflows_is_refused(job):
 
 def signalled(job, number, *flags):
     """Signals a run that is in its time loop, as its first line of progress shows."""
-    with job.start("--p_max", "-r", "1", *flags) as process:
+    as_in_a_terminal = functools.partial(signal.signal, number, signal.SIG_DFL)  # even under nohup
+    with job.start("--p_max", "-r", "1", *flags, preexec_fn=as_in_a_terminal) as process:
         try:
             wait_for_line(process, tuple("123456789"))
             process.send_signal(number)

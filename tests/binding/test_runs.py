@@ -1,14 +1,16 @@
 """Reuse, progress, interruption, threads, forks and memory."""
 
+import ctypes
+import gc
 import logging
 import multiprocessing
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import insonify
 import numpy as np
@@ -111,10 +113,28 @@ def test_forked_workers_run_after_their_parent():
             assert np.array_equal(found["p_final"], expected["p_final"])
 
 
-def growth_over_a_thousand_runs():
-    def resident_bytes():
-        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+class HeapFacts(ctypes.Structure):
+    """glibc's struct mallinfo."""
 
+    _fields_ = [
+        ("before", ctypes.c_int * 4),
+        ("mapped", ctypes.c_int),
+        ("between", ctypes.c_int * 2),
+        ("in_use", ctypes.c_int),
+        ("after", ctypes.c_int * 2),
+    ]
+
+
+def held():
+    """Bytes in C and objects in Python. Resident memory would not do: it comes and goes by a megabyte."""
+    gc.collect()
+    survey = ctypes.CDLL(None).mallinfo
+    survey.restype = HeapFacts
+    heap = survey()
+    return np.array([heap.in_use + heap.mapped, sys.getallocatedblocks()])
+
+
+def test_a_thousand_runs_leak_nothing():
     def runs(count):
         for _ in range(count // 2):
             with small(**ARRAY | {"steps": 2, "sensor_points": [(1, 1)], "record": ["p", "p_final"]}) as sim:
@@ -122,15 +142,11 @@ def growth_over_a_thousand_runs():
                 sim.run(source_phases=[0, 1])
 
     runs(100)
-    before = resident_bytes()
+    before = held()
     runs(1000)
-    return resident_bytes() - before
-
-
-def test_a_thousand_runs_leak_nothing():
-    """In a new process: in this one, the heap has untouched pages left by other tests."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.apply(growth_over_a_thousand_runs) < 1e6
+    more_bytes, more_objects = held() - before
+    assert more_bytes < 2e5
+    assert more_objects < 500
 
 
 def test_the_package_has_the_program():
