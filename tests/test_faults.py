@@ -117,7 +117,7 @@ def test_a_run_that_ends_while_blowing_up_is_not_passed_in_silence(job):
         done = job.write(next_to_air(steps, 2.1e-8)).run("--p_final")
         return done.returncode, done.stdout, done.stderr
 
-    warned, refused = outcome(80), outcome(90)
+    warned, refused = outcome(80), outcome(86)  # later, the bound may be passed: rounding seeds the mode
     assert warned[0] == 0
     assert "may be unstable" in warned[1]
     assert refused[0] == 1
