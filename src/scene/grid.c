@@ -152,18 +152,20 @@ static ins_status lay_axis(ins_scene *scene, int a, const ins_extent *weighted, 
     return INS_OK;
 }
 
-/* Before the medium is surveyed, which takes long. Wherever it runs, the summary needs fields on this host.
- */
+/* Before the medium is surveyed, which takes long. A run needs many fields, so if two are too much for a
+ * host, its GPU will not do either. */
 static ins_status check_size(const ins_scene *scene, ins_error *err)
 {
     const int *size = scene->domain.inner.size;
-    const double bytes = 2.0 * sizeof(float) * size[0] * size[1] * size[2],
+    const int64_t ranks = ins_min(ins_rank_count(scene->settings.ranks), scene->domain.points[2]);
+    const double bytes = 2.0 * sizeof(float) * size[0] * size[1] * size[2] / (double)ranks,
                  room = (double)ins_host_memory_free();
     if (bytes <= room)
         return INS_OK;
     ins_node_explain(scene->request.node, err,
-                     "has %d x %d x %d points, whose results alone need %s; %s is free", size[0], size[1],
-                     size[2], ins_bytes_text(bytes).text, ins_bytes_text(room).text);
+                     "has %d x %d x %d points, whose results alone need %s%s; %s is free", size[0], size[1],
+                     size[2], ins_bytes_text(bytes).text, ranks > 1 ? " for each rank" : "",
+                     ins_bytes_text(room).text);
     return INS_ENOMEM;
 }
 

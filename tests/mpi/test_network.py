@@ -1,4 +1,4 @@
-"""Ranks on two hosts that the test makes, with only TCP between them."""
+"""Ranks that are kept apart by namespaces which the test makes."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.jobs import RESULTS, Job, assert_same, tissue
-from tests.mpi.launch import MPIRUN, PROGRAM
+from tests.mpi.launch import MPIRUN, PROGRAM, on_ranks, only_on
 from tools import kwave_file
 
 ISOLATED = ("unshare", "--net", "--mount", *(("--map-root-user",) if os.getuid() else ()))
@@ -31,3 +31,16 @@ def test_a_run_over_tcp_sends_thirteen_spectra_a_step(tmp_path):
     quarter_field = 64**3  # bytes; a rank has half of the planes, and sends half of each
     spectra = int(re.search(r"^sent (\d+)$", done.stdout, re.M)[1]) / quarter_field / (steps - 1)
     assert 13 < spectra < 13 * 1.15  # with padding, TCP's headers and the step that loads p0
+
+
+def test_ranks_that_cannot_reach_common_memory_send_messages(tmp_path):
+    """As in containers: rank 1 sees no process but its own."""
+    apart = (*ISOLATED[:1], *ISOLATED[2:], "--pid", "--fork", "--mount-proc")
+    if subprocess.run([*apart, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make namespaces")
+    want = Job(tmp_path).write(tissue()).solve(*RESULTS)
+    wrapper = only_on(1, f'set -- {" ".join(apart)} "$@"')
+    launcher = on_ranks(2, "--mca", "btl_vader_single_copy_mechanism", "none", *wrapper, messages=False)
+    done = Job(tmp_path, launcher).run(*RESULTS)
+    assert (done.returncode, "by messages" in done.stdout) == (0, True), done.stderr
+    assert_same(kwave_file.read(tmp_path / "out.h5"), want, 1e-5)
