@@ -24,6 +24,15 @@ typedef ins_vector ins_real;
 #define FORGET_AFTER(value, vector) (void)0
 #endif
 
+/* Compilers would rather load a value again for each use. */
+INS_INLINE ins_point in_registers(const ins_point *point)
+{
+    ins_real re = point->re, im = point->im;
+    SETTLE(re);
+    SETTLE(im);
+    return (ins_point){re, im};
+}
+
 /* ---- Points placed by a table ---- */
 
 INS_INLINE ins_point load(const float *in, size_t place)
@@ -69,7 +78,7 @@ enum { GRANULE_LINES = INS_GRANULE / INS_CACHE_LINE };
         cursor += ahead->pace;                                                                               \
     }                                                                                                        \
     if (LINE_AT((turn) + 1) > LINE_AT(turn))                                                                 \
-    __builtin_prefetch(granule + LINE_AT(turn) % GRANULE_LINES * INS_CACHE_LINE, 0, 2)
+    __builtin_prefetch(granule + LINE_AT(turn) % GRANULE_LINES * INS_CACHE_LINE, 0, 3)
 
 /* ---- Small radices, unrolled ---- */
 
@@ -194,15 +203,17 @@ INS_INLINE void sum_bins(const ins_point *first, const pair *pairs, int half, co
         ins_put(&sums[k].odd, ins_all(0), ins_all(0));
     }
     for (const pair *x = pairs; x < pairs + half; x++, roots += INS_LOOPED_BINS) {
+        const ins_point even = in_registers(&x->even);
         INS_UNROLL
         for (int k = 0; k < INS_LOOPED_BINS; k++) {
-            sums[k].even.re += roots[k].re * x->even.re;
-            sums[k].even.im += roots[k].re * x->even.im;
+            sums[k].even.re += roots[k].re * even.re;
+            sums[k].even.im += roots[k].re * even.im;
         }
+        const ins_point odd = in_registers(&x->odd);
         INS_UNROLL
         for (int k = 0; k < INS_LOOPED_BINS; k++) {
-            sums[k].odd.re += roots[k].im * x->odd.re;
-            sums[k].odd.im += roots[k].im * x->odd.im;
+            sums[k].odd.re += roots[k].im * odd.re;
+            sums[k].odd.im += roots[k].im * odd.im;
         }
     }
 }
