@@ -21,11 +21,11 @@ typedef ins_vector loose_vector __attribute__((aligned(sizeof(float))));
 #define SHUFFLE(a, b, F, step) __builtin_shuffle(a, b, (ins_mask){EACH_LANE(F, step)})
 #endif
 
-/* Steps 2 and 1 interleave within groups of four lanes, where shuffles are cheap. Larger ones swap groups. */
+/* Steps 2 and 1 interleave within groups of four lanes, where shuffles are cheap. Larger ones part the even
+ * groups from the odd, which needs no table of lanes. */
 #define LOW(lane, step)                                                                                      \
-    ((step) < 4 ? ((lane) & ~3) + ((lane)&3) / 2 + ((lane)&1) * INS_LANES                                    \
-                : (lane) + ((lane) & (step) ? INS_LANES - (step) : 0))
-#define HIGH(lane, step) (LOW(lane, step) + ((step) < 4 ? 2 : (step)))
+    ((step) < 4 ? ((lane) & ~3) + ((lane)&3) / 2 + ((lane)&1) * INS_LANES : (lane) + ((lane) & ~3))
+#define HIGH(lane, step) (LOW(lane, step) + ((step) < 4 ? 2 : 4))
 
 #define EXCHANGE(v, step)                                                                                    \
     INS_UNROLL                                                                                               \
