@@ -45,7 +45,7 @@ struct ins_pass {
 
 static inline bool ins_is_looped(int radix)
 {
-    return radix > 16 && radix != 20 && radix != 25 && radix != 32;
+    return radix > 16 && radix % 2 && radix != 25;
 }
 
 enum { INS_FORMS = 6 };

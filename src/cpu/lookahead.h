@@ -13,8 +13,8 @@
 enum {
     INS_CACHE_LINE = 64,
     INS_GRANULE = 4 * INS_CACHE_LINE,
-    INS_MOST_GRANULES = 512, /* more would not stay in the cache */
-    INS_CURSOR_SHIFT = 55    /* so that a cursor of 64 bits cannot leave the list */
+    INS_MOST_GRANULES = 1024, /* more would not stay in the cache */
+    INS_CURSOR_SHIFT = 54     /* so that a cursor of 64 bits cannot leave the list */
 };
 
 typedef struct {

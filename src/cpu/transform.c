@@ -10,16 +10,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Cycles a point of a pass in the nearest cache, measured on Zen 3. Zero for the radices that are not
+/* Cycles a point of a pass in the nearest cache, on AMD Zen with AVX2. Zero for the radices that are not
  * unrolled. */
-static const float cycles[INS_MAX_RADIX + 1] = {0,    0,    3.6f, 3.2f,        3.2f,        4.1f,       3.6f,
-                                                5.9f, 3.6f, 5.0f, 4.9f,        8.6f,        4.3f,       10.2f,
-                                                7.1f, 5.3f, 4.9f, [20] = 5.8f, [25] = 8.7f, [32] = 6.6f};
+static const float cycles[INS_MAX_RADIX + 1] = {
+    [2] = 3.6f,  [3] = 3.2f,  [4] = 3.2f,  [5] = 4.1f,   [6] = 3.6f,  [7] = 5.9f,  [8] = 3.6f,  [9] = 5.0f,
+    [10] = 4.9f, [11] = 8.6f, [12] = 4.3f, [13] = 10.2f, [14] = 7.1f, [15] = 5.3f, [16] = 4.9f, [18] = 6.6f,
+    [20] = 5.8f, [24] = 6.2f, [25] = 8.7f, [28] = 7.6f,  [30] = 7.7f, [32] = 6.6f};
 
 static float pass_cycles(int radix, int block)
 {
     const float twiddles = ins_coprime(radix, block / radix) ? 0 : 1.5f;
-    if (!ins_is_looped(radix))
+    if (radix <= INS_MAX_RADIX && cycles[radix] > 0)
         return cycles[radix] + twiddles;
     return ins_largest_factor(radix) == radix ? 6 + 0.56f * (float)radix + twiddles : INFINITY;
 }

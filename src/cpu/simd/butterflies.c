@@ -175,7 +175,7 @@ INS_INLINE ins_point times_gain(ins_point x, const float *gain)
 #elif INS_LARGEST_RADIX == 16
 #define EACH_UNROLLED(X) EACH_SMALL(X)
 #else
-#define EACH_UNROLLED(X) EACH_SMALL(X) X(20) X(25) X(32)
+#define EACH_UNROLLED(X) EACH_SMALL(X) X(18) X(20) X(24) X(25) X(28) X(30) X(32)
 #endif
 EACH_UNROLLED(DEFINE_RADIX)
 
