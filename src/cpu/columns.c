@@ -14,16 +14,13 @@ static int64_t nyquist_offset(const ins_cpu_grid *grid, int first_ky)
            (grid->ny + strip % grid->nyquist_strips) * grid->band_rows;
 }
 
-static void add_nyquist(const ins_cpu_grid *grid, const float *column, float sign, float *sum)
+static void add_nyquist(const ins_device *device, const float *column, float sign, float *sum)
 {
-    const int lanes = grid->lanes, ny = grid->ny;
-    for (int first = 0; first < ny; first += lanes) {
-        const float *strip = column + nyquist_offset(grid, first);
-        for (int ky = first; ky < ins_min(first + lanes, ny); ky++) {
-            sum[2 * lanes * ky] += sign * strip[ky - first];
-            sum[2 * lanes * ky + lanes] += sign * strip[ky - first + lanes];
-        }
-    }
+    const ins_cpu_grid *grid = &device->grid;
+    for (int first = 0; first < grid->ny; first += grid->lanes)
+        device->kernels->add_to_first_lane(
+            column + first * grid->band_rows, column + nyquist_offset(grid, first), sign,
+            (int)ins_min(grid->lanes, grid->ny - first), sum + first * grid->band_rows);
 }
 
 static void extract_nyquist(const ins_device *device, float *column)
@@ -39,7 +36,7 @@ static void extract_nyquist(const ins_device *device, float *column)
             strip[ky - first + lanes] = 0.5f * (w[lanes] + opposite[lanes]);
         }
     }
-    add_nyquist(grid, column, -1, column);
+    add_nyquist(device, column, -1, column);
 }
 
 /* ---- A column of each plane ---- */
@@ -61,10 +58,8 @@ static void invert_column(const ins_sheet_task *task, int line, int column, ins_
     const bool packed = grid->packed && column == 0;
     for (int plane = 0; plane < planes; plane++, from += grid->plane_floats) {
         float *to = ins_scratch_column(task, line, column) + device->row_places[plane * grid->ny];
-        if (packed) {
-            memcpy(worker->lines[1], from, (size_t)grid->ny * grid->band_rows * sizeof(float));
-            add_nyquist(grid, from, 1, worker->lines[1]);
-        }
+        if (packed)
+            add_nyquist(device, from, 1, worker->lines[1]);
         ins_transform_run(&device->y.inverse, (ins_scaling){.factors = task->job->y_weights[input]},
                           packed ? worker->lines[1] : from, to, work_for(device, to, worker), &worker->ahead);
     }

@@ -103,6 +103,8 @@ typedef struct {
     void (*interleave)(const ins_batch *batch, const int *places, float *line);
     void (*separate)(const ins_batch *batch, const int *places, const float *line);
     void (*clear_rows)(float *line, int points, int first_row);
+    /* out[i] <- in[i], with `sign` times lane i of the point `terms` added to its lane 0 */
+    void (*add_to_first_lane)(const float *in, const float *terms, float sign, int count, float *out);
 
     bool (*may_merge)(const ins_plane_stage *stage, ins_index band);
     void (*update)(const ins_band_update *update);

@@ -11,6 +11,7 @@ const ins_kernels INS_IN_SET(ins_kernels) = {
     .interleave = INS_IN_SET(ins_interleave),
     .separate = INS_IN_SET(ins_separate),
     .clear_rows = INS_IN_SET(ins_clear_rows),
+    .add_to_first_lane = INS_IN_SET(ins_add_to_first_lane),
     .may_merge = INS_IN_SET(ins_may_merge),
     .update = INS_IN_SET(ins_update),
     .gains = INS_IN_SET(ins_gains),

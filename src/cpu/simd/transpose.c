@@ -212,7 +212,19 @@ void INS_IN_SET(ins_separate)(const ins_batch *batch, const int *places, const f
 void INS_IN_SET(ins_clear_rows)(float *line, int points, int first_row)
 {
     const ins_mask lane = {EACH_LANE(NUMBER, 0)};
-    for (ins_point *point = (ins_point *)line; point < (ins_point *)line + points; point++)
-        ins_put(point, ins_select(lane < first_row, point->re, ins_all(0)),
-                ins_select(lane + INS_LANES < first_row, point->im, ins_all(0)));
+    for (int half = first_row / INS_LANES; half < 2; half++) {
+        const ins_mask kept = lane + half * INS_LANES < first_row;
+        for (ins_point *point = (ins_point *)line; point < (ins_point *)line + points; point++)
+            *half_of(point, half) = ins_select(kept, *half_of(point, half), ins_all(0));
+    }
+}
+
+void INS_IN_SET(ins_add_to_first_lane)(const float *in, const float *terms, float sign, int count, float *out)
+{
+    const ins_vector weights = {sign};
+    for (int i = 0; i < count; i++) {
+        const ins_point *point = (const ins_point *)in + i;
+        ins_put((ins_point *)out + i, point->re + weights * terms[i],
+                point->im + weights * terms[INS_LANES + i]);
+    }
 }

@@ -55,6 +55,8 @@ void INS_IN_SET(ins_add)(const ins_band_spectra *sum, const ins_band_spectra *te
 void INS_IN_SET(ins_interleave)(const ins_batch *batch, const int *places, float *line);
 void INS_IN_SET(ins_separate)(const ins_batch *batch, const int *places, const float *line);
 void INS_IN_SET(ins_clear_rows)(float *line, int points, int first_row);
+void INS_IN_SET(ins_add_to_first_lane)(const float *in, const float *terms, float sign, int count,
+                                       float *out);
 bool INS_IN_SET(ins_may_merge)(const ins_plane_stage *stage, ins_index band);
 void INS_IN_SET(ins_update)(const ins_band_update *update);
 void INS_IN_SET(ins_gains)(ins_gain gain, const float *across, const float *along, int count, float *gains);
