@@ -70,7 +70,8 @@ INS_INLINE void store(float *out, size_t place, ins_real re, ins_real im)
 
 enum { GRANULE_LINES = INS_GRANULE / INS_CACHE_LINE };
 
-/* A butterfly's lines are spread over its loads and stores, since several in a row stall the core. */
+/* A butterfly's lines are spread over its loads and stores, since several in a row stall the core. On Zen 5
+ * the hint for the nearest cache is a few per cent faster than that for the second. */
 #define LINE_AT(turn) ((turn)*INS_FETCH_SLOTS(RADIX, INS_LANES) * GRANULE_LINES / (2 * RADIX))
 #define FETCH(turn)                                                                                          \
     if (LINE_AT((turn) + 1) > LINE_AT(turn) && LINE_AT(turn) % GRANULE_LINES == 0) {                         \
