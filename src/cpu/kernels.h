@@ -45,7 +45,7 @@ struct ins_pass {
 
 static inline bool ins_is_looped(int radix)
 {
-    return radix > 16 && radix % 2 && radix != 25;
+    return radix > 16 && ins_largest_factor(radix) == radix;
 }
 
 enum { INS_FORMS = 6 };

@@ -10,8 +10,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Cycles a point of a pass in the nearest cache, on AMD Zen with AVX2. Zero for the radices that are not
- * unrolled. */
+/* Cycles a point of a pass in the nearest cache, with AVX2: measured on Zen 3, but estimated on Zen 5 for 18,
+ * 24, 28 and 30. Zero for the radices that are not unrolled. */
 static const float cycles[INS_MAX_RADIX + 1] = {
     [2] = 3.6f,  [3] = 3.2f,  [4] = 3.2f,  [5] = 4.1f,   [6] = 3.6f,  [7] = 5.9f,  [8] = 3.6f,  [9] = 5.0f,
     [10] = 4.9f, [11] = 8.6f, [12] = 4.3f, [13] = 10.2f, [14] = 7.1f, [15] = 5.3f, [16] = 4.9f, [18] = 6.6f,
@@ -20,9 +20,9 @@ static const float cycles[INS_MAX_RADIX + 1] = {
 static float pass_cycles(int radix, int block)
 {
     const float twiddles = ins_coprime(radix, block / radix) ? 0 : 1.5f;
-    if (radix <= INS_MAX_RADIX && cycles[radix] > 0)
-        return cycles[radix] + twiddles;
-    return ins_largest_factor(radix) == radix ? 6 + 0.56f * (float)radix + twiddles : INFINITY;
+    if (ins_is_looped(radix))
+        return 6 + 0.56f * (float)radix + twiddles;
+    return cycles[radix] > 0 ? cycles[radix] + twiddles : INFINITY;
 }
 
 static ins_line plan_line(const ins_kernels *kernels, int length)
