@@ -10,7 +10,7 @@ from tests.agreement import assert_matches_model
 from tests.draws import Draw, draw_with
 from tests.jobs import RESULTS, STEPS, Job, assert_same, cuboids, tissue
 from tests.mpi.launch import MPIRUN, on_cpu, on_ranks, only_on
-from tests.solver import BUILD
+from tests.solver import BUILD, solve
 from tests.test_conformance import CASES, assert_conforms
 from tools import kwave_file
 
@@ -49,9 +49,19 @@ def test_random_simulations_match_the_model(seed):
     )
 
 
+@pytest.mark.parametrize("shape", [(128, 64, 9), (20, 160, 130)], ids=["whole columns", "cut columns"])
+def test_several_rounds_on_several_threads(tmp_path, shape):
+    """Planes of whole bands, so that any count of ranks pairs the same rows and rounds alike."""
+    draw = draw_with(shape, 3, **LOSSY)
+    source = kwave_file.write(tmp_path / "in.h5", draw.datasets)
+    want = solve(source, *draw.flags)
+    for messages in (True, False):
+        assert_same(solve(source, *draw.flags, "-t", 2, solver=on_cpu(2, messages)), want, ROUNDING)
+
+
 @pytest.mark.parametrize("shape", [(128, 40, 9), (20, 160, 130)], ids=["whole columns", "cut columns"])
 @both_ways
-def test_several_rounds_on_several_threads(shape, messages):
+def test_several_rounds_match_the_model(shape, messages):
     assert_matches_model(draw_with(shape, 3, **LOSSY), solver=(*on_cpu(2, messages), "-t", "2"))
 
 
