@@ -24,6 +24,12 @@ typedef struct {
     bool tapers_sources; /* at the edge of the band, since so little sound gets through */
 } ins_relaxation;
 
+/* The viscosity that absorbs shocks. The problem chooses it. */
+typedef struct {
+    double on_all, on_short; /* its weight on every wave, and what a wave of two points adds on each axis */
+    double most;             /* over c0 spacing, before those weights */
+} ins_shocks;
+
 typedef struct {
     ins_volume c0, rho0, rho0_staggered[3];
     bool nonlinear;
@@ -31,6 +37,7 @@ typedef struct {
     /* The nonlinear term is centred in time, and harmonics beyond the grid turn into heat. k-Wave's scheme
      * does neither. */
     bool centred_nonlinearity, absorbs_shocks;
+    ins_shocks shocks;
 
     ins_loss loss;
     ins_volume alpha_coeff;            /* dB / (MHz^y cm) */

@@ -149,6 +149,7 @@ typedef struct {
     bool wanted[INS_QUANTITIES][INS_STATISTICS];
     bool velocities_on_grid; /* every velocity result is moved onto the grid points; k-Wave's are staggered */
     bool exposure;           /* time stepping keeps the INS_RUN_ results, for the safety figures */
+    bool smooth_troughs;     /* the pressure's minima leave out the ripple of shocks */
     double frequency;        /* of the tones, in Hz; 0 if there is none */
     double steady_tolerance; /* the run ends once the amplitude changes by less; 0 to do every step */
     /* For the exposure to a pulse; otherwise NULL. Gives a bit for each material whose peaks are sought

@@ -1,5 +1,6 @@
 /* Asks the inputs what they want, and makes the choices that they leave open. */
 #include "problem/parts.h"
+#include "problem/shocks.h"
 
 #include "model/share.h"
 #include "problem/loss.h"
@@ -75,7 +76,7 @@ static bool still_holds(const ins_problem *problem, const ins_padded_grid *grid)
                 grid->axis[a].spacing == model->axis[a].spacing &&
                 grid->domain.first[a] == problem->domain.first[a] &&
                 grid->domain.size[a] == problem->domain.size[a];
-    return same && ins_relaxation_holds(problem) && ins_solid_holds(problem);
+    return same && ins_relaxation_holds(problem) && ins_shocks_hold(problem) && ins_solid_holds(problem);
 }
 
 static ins_status lay(ins_problem *problem, const ins_padded_grid *grid, ins_error *err)
@@ -159,6 +160,7 @@ ins_status ins_problem_choose(ins_problem *problem, ins_error *err)
         INS_TRY(lay(problem, &grid, err));
     model->recording = (ins_recording){.frequency = model->recording.frequency,
                                        .snapshot_steps = request->snapshot_steps,
+                                       .smooth_troughs = ins_troughs_ring(problem),
                                        .velocities_on_grid =
                                            !problem->defaults->as_given && !problem->defaults->first_format};
     ins_want_results(&model->recording, request->results, request->harmonics, ins_dimensions(model));

@@ -6,6 +6,7 @@
 #include "problem/loss_band.h"
 #include "problem/medium/grids.h"
 #include "problem/parts.h"
+#include "problem/shocks.h"
 #include "solver/physics/acoustic/relaxation.h"
 
 #include <math.h>
@@ -267,6 +268,7 @@ ins_status ins_choose_physics(ins_problem *problem, ins_error *err)
     const bool as_in_kwave =
         problem->defaults->as_given || problem->defaults->first_format || request->exported;
     medium->centred_nonlinearity = medium->absorbs_shocks = !as_in_kwave;
+    medium->shocks = ins_shocks_for(problem);
     if (request->relaxation) /* a file has been read as if without it, so that any exponent passes */
         medium->no_dispersion = false;
     problem->grids_have_metal = false;

@@ -69,6 +69,7 @@ typedef struct {
     double (*loss_at)(const void *medium, const int point[3], double frequency);
     const void *medium;
     bool heterogeneous, nonlinear, has_solid, has_p0;
+    bool steepens;                                             /* the beam is known to come near to a shock */
     bool no_dispersion, no_absorption, relaxation, compensate; /* from --alpha_mode */
     double alpha_cutoff;
 

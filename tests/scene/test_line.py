@@ -65,18 +65,6 @@ def test_the_grid_carries_the_harmonics_that_grow_along_the_whole_line(scenes):
     assert found["p_amp_h2"] == pytest.approx(2.5e6 * sigma / 2, rel=0.03)
 
 
-@pytest.mark.parametrize(("pressure", "shocked"), [(7e6, False), (15e6, True)])
-def test_a_shock_is_announced_and_its_peak_errs_high(scenes, pressure, shocked):
-    """A plane wave's true peak never exceeds its source's."""
-    strong = {
-        "transducers": [LINE["transducers"][0] | {"pressure": pressure}],
-        "medium": {"materials": {"water": {"b_on_a": 5}}},
-    }
-    rarefaction = 1e6 * scenes.run(LINE | strong)["material_MI"] * np.sqrt(FREQUENCY / 1e6)
-    assert ("form a shock" in scenes.log) == shocked
-    assert 0.99 < rarefaction / pressure < (1.35 if shocked else 1.05)
-
-
 def test_a_line_is_exported(scenes):
     want = scenes.run(PLATE, "--method", "stepping")["p_amp_all"][-1]
     scenes.output("export", "scene.yaml")

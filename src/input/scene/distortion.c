@@ -26,8 +26,8 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
         for (int a = 0; !scene->request.fitted && a < INS_COUNT(position) && a < scene->domain.dimensions;
              a++)
             inside &= position[a] >= scene->request.range[a][0] && position[a] <= scene->request.range[a][1];
-        if (!inside)
-            break;
+        if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
+            return plane && ins_media_material(scene->media, matter.material)->rigid ? 2 * sigma : sigma;
         const double b_on_a = ins_media_material(scene->media, matter.material)->its.b_on_a;
         const double amplitude = pressure * exp(-nepers) / (plane ? 1 : hypot(1 - part, part / gain));
         sigma += (1 + (isnan(b_on_a) ? 0 : b_on_a) / 2) * 2 * INS_PI * scene->drive.frequency * amplitude *

@@ -3,10 +3,14 @@
 #include "input/scene/parts.h"
 #include "input/scene/summary/pulse_grid.h"
 #include "problem/defaults.h"
+#include "problem/shocks.h"
 
 #include <stdio.h>
 
 #define POINTS_FOR_A_HARMONIC 3.0
+#define STEEP_SIGMA 0.6 /* the shock parameter is an estimate, so this lies well below a shock's */
+#define SHOCK_SIGMA 0.8 /* from here on, 8 harmonics do not make up the peak */
+enum { POINTS_FOR_A_SHOCK = 144, MOST_SHOCKED_WAVELENGTHS = 250 };
 /* That the default grid is refined for, in 1D or 2D, and in 3D. Beyond these the user should weigh the cost.
  */
 static const int most_harmonics[] = {8, 4};
@@ -122,8 +126,8 @@ static ins_status check_transducers(const ins_scene *scene, ins_error *err)
 
 /* The default points a wavelength: the most that the pulse, the harmonics or the medium asks for. `harmonics`
  * is 0 if none are to be carried. */
-static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, double *points,
-                                ins_error *err)
+static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, bool shocks,
+                                double *points, ins_error *err)
 {
     enum { POINTS_IN_1D = 12, MOST_WAVELENGTHS = 1000 };
     double for_pulse = 0;
@@ -136,6 +140,8 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
     const double *ends = scene->request.range[0];
     if (scene->domain.dimensions == 1 && ends[1] - ends[0] < MOST_WAVELENGTHS * wavelength)
         *points = fmax(*points, POINTS_IN_1D);
+    if (scene->domain.dimensions == 1 && ends[1] - ends[0] < MOST_SHOCKED_WAVELENGTHS * wavelength && shocks)
+        *points = fmax(*points, POINTS_FOR_A_SHOCK);
     return INS_OK;
 }
 
@@ -147,28 +153,33 @@ static void warn_of_distortion(const ins_log *log, double sigma, double points)
                 "the beam is strong enough to grow %d harmonics or more, which %.3g points a wavelength do "
                 "not carry, so its peaks will be too low; raise points_per_wavelength to %g or more",
                 grown, points, POINTS_FOR_A_HARMONIC * grown);
-    else if (sigma >= 1)
-        ins_say(log, INS_LOG_WARNING,
-                "the beam is strong enough to form a shock, at which the field rings on any grid. Its first "
-                "harmonics and its heating hold, but its peak pressures and MI can be up to 35 %% too high");
+    else if (sigma > SHOCK_SIGMA && ins_shocks_ring(points))
+        ins_say(
+            log, INS_LOG_WARNING,
+            "the beam is strong enough to form a shock, which is thinner than %.3g points a wavelength "
+            "can show. Signals ring there, and the peak pressures at it can be 30 %% off; for those, raise "
+            "points_per_wavelength to %d",
+            points, POINTS_FOR_A_SHOCK);
 }
 
-static ins_status choose_spacing(const ins_scene *scene, double slowest, double *spacing, ins_error *err)
+static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
 {
+    double *spacing = &request->axis[0].spacing;
     const ins_domain_request *given = &scene->request;
     const double frequency = scene->drive.frequency;
     if (given->spacing == 0 && frequency == 0)
         return ins_node_fail(given->node, err, "lacks the key \"spacing\", and no drive gives a frequency");
-    const double wavelength = slowest / frequency;
+    const double wavelength = request->slowest / frequency;
     const bool distorts = frequency > 0 && ins_media_nonlinear(scene->media) && !scene->document.first_format;
     const double sigma = distorts ? ins_scene_shock_parameter(scene, wavelength) : 0;
+    request->steepens = sigma > STEEP_SIGMA;
     const int64_t carried =
         distorts ? ins_max(*scene->options.harmonics,
                            ins_min(ins_harmonics_grown(sigma), most_harmonics[scene->domain.dimensions == 3]))
                  : 0;
     double points = given->points_per_wavelength;
     if (given->spacing == 0 && points == 0)
-        INS_TRY(choose_points(scene, wavelength, carried, &points, err));
+        INS_TRY(choose_points(scene, wavelength, carried, sigma > SHOCK_SIGMA, &points, err));
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
     warn_of_distortion(scene->settings.log, sigma, wavelength / *spacing);
     double longest = 0;
@@ -250,7 +261,7 @@ ins_status ins_scene_describe_domain(ins_scene *scene, ins_request *request, ins
     double points[3] = {0};
     INS_TRY(check_transducers(scene, err));
     INS_TRY(ins_transducer_set_aim(&scene->transducers, err));
-    INS_TRY(choose_spacing(scene, request->slowest, &request->axis[0].spacing, err));
+    INS_TRY(choose_spacing(scene, request, err));
     const double spacing = request->axis[0].spacing, frequency = scene->drive.frequency;
     if (given->fitted)
         INS_TRY(ins_scene_fit_domain(

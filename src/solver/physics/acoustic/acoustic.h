@@ -32,7 +32,8 @@ typedef struct {
     ins_field_sources sources[INS_DRIVEN];
     ins_window_sums sums;
     ins_pulse_history history;
-    float *centred[3]; /* the velocities on the grid points; they share a field unless they are kept */
+    ins_trough_map troughs; /* all 0 unless they are smoothed */
+    float *centred[3];      /* the velocities on the grid points; they share a field unless they are kept */
     void *centred_spectrum;
 
     /* bound[n] is a density that no stable run exceeds in n steps; the last entry holds from then on. */

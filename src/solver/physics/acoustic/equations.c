@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "solver/physics/acoustic/acoustic.h"
+#include "solver/physics/acoustic/stability.h"
 #include "solver/physics/rounds.h"
 #include "solver/plan/execute.h"
 
@@ -35,6 +36,21 @@ static void allocate_centred(ins_plan *plan, ins_acoustic_run *run)
         run->centred_spectrum = ins_arena_take_spectrum(&plan->current);
 }
 
+static ins_trough_map make_troughs(ins_plan *plan, const float *pressure)
+{
+    const ins_model *model = plan->model;
+    const double cfl = fmin(model->c_ref * model->dt / ins_widest_spacing(model), 0.9);
+    const double rate = INS_TROUGH_CORNER * tan(INS_PI * cfl / 2);
+    ins_trough_map map = {.pressure = pressure,
+                          .rate = (float)rate,
+                          .share = (float)(1 / (1 + rate * (INS_TROUGH_DAMPING + rate)))};
+    for (int i = 0; i < INS_COUNT(map.state); i++)
+        map.state[i] = ins_take_field(&plan->current, &plan->grid);
+    if (model->recording.wanted[INS_P][INS_MIN] && model->recording.sensors.count > 0)
+        map.filtered = ins_take_field(&plan->current, &plan->grid);
+    return map;
+}
+
 static void allocate(ins_plan *plan)
 {
     const ins_model *model = plan->model;
@@ -57,6 +73,8 @@ static void allocate(ins_plan *plan)
     run->sums = ins_make_window_sums(arena, model, grid, recorder->sensors.stage.count, recorder->result);
     allocate_centred(plan, run);
     ins_allocate_history(plan);
+    if (model->recording.smooth_troughs)
+        run->troughs = make_troughs(plan, run->pressure);
     for (int target = 0; target < INS_DRIVEN; target++)
         run->sources[target] = ins_plan_sources(arena, model, grid, target);
 }
@@ -134,6 +152,8 @@ static void add_medium_state(ins_state_list *list, const ins_acoustic_run *run)
                       run->memory[l]);
     if (run->viscosity)
         ins_add_state(list, "viscosity", "", INS_STATE_FIELD, run->viscosity);
+    for (int i = 0; i < INS_COUNT(run->troughs.state) && run->troughs.pressure; i++)
+        ins_add_state(list, "trough_", i ? "2" : "1", INS_STATE_FIELD, run->troughs.state[i]);
     if (run->gas_outflow) { /* in the PML's corners, the gas's part of the density belongs to no axis */
         ins_add_state(list, "gas_outflow", "", INS_STATE_FIELD, run->gas_outflow);
         ins_add_state(list, "rho", "", INS_STATE_FIELD, run->density.sum);

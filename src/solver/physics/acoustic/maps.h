@@ -3,8 +3,9 @@
 #define INS_ACOUSTIC_MAPS_H
 
 #include "solver/physics/acoustic/pulse_maps.h"
+#include "solver/physics/acoustic/troughs.h"
 
-#define INS_ACOUSTIC_MAPS(X) X(mean) X(flux) X(change) X(survey) X(snapshot) X(pulse_average)
+#define INS_ACOUSTIC_MAPS(X) X(mean) X(flux) X(change) X(survey) X(snapshot) X(pulse_average) X(trough)
 
 /* An item of these two maps is an ins_value of each array, so the arrays are padded to whole bands. */
 

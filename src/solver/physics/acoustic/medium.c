@@ -93,9 +93,9 @@ static const ins_complex *make_source_taper(ins_plan *plan, ins_bins line)
 static const float *make_high_pass(ins_plan *plan, ins_bins line)
 {
     float *table = ins_arena_scratch(&plan->lasting, line.length, sizeof *table);
+    const double weight = plan->model->medium.shocks.on_short * line.spacing / plan->model->dt;
     for (int m = 0; table && m < line.length; m++)
-        table[m] =
-            (float)(pow(fmax(1.5 * share_of_band(line, m) - 0.5, 0), 2) * line.spacing / plan->model->dt);
+        table[m] = (float)(weight * pow(fmax(1.5 * share_of_band(line, m) - 0.5, 0), 2));
     return ins_arena_copy(&plan->lasting, table, line.length, sizeof *table);
 }
 
@@ -112,6 +112,8 @@ static void make_constants(ins_plan *plan, ins_acoustic_tables *tables)
     constant[INS_DISPERSION] = medium->no_dispersion ? 0 : (float)tan(INS_PI * medium->alpha_power / 2);
     constant[INS_GAS_STIFFNESS] = (float)(INS_PI * model->dt / spacing);
     constant[INS_VISCOSITY_DECAY] = (float)exp(-model->c_ref * model->dt / (FADING_POINTS * spacing));
+    constant[INS_MOST_VISCOSITY] = (float)medium->shocks.most;
+    constant[INS_FRONT] = (float)(medium->shocks.on_all * spacing / model->dt);
     constant[INS_PLANE_SCALE] = (float)plan->operators.plane_scale;
     if (medium->loss == INS_RELAXATION)
         tables->relaxer = ins_arena_keep(&plan->lasting, 1, sizeof *tables->relaxer);

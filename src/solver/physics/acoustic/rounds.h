@@ -47,6 +47,8 @@ enum { /* constants */
        INS_DISPERSION,
        INS_GAS_STIFFNESS,   /* pi dt / spacing */
        INS_VISCOSITY_DECAY, /* in a step */
+       INS_MOST_VISCOSITY,  /* over c0 spacing */
+       INS_FRONT,           /* the share of the viscosity that all waves feel, times spacing / dt */
        INS_PLANE_SCALE,     /* of a line that has passed no filter */
        INS_DECAY            /* of each memory in a step */
 };
@@ -151,22 +153,6 @@ INS_POINTWISE ins_value ins_yield_to_gas(const ins_band_view *band, const ins_vo
     const ins_value share2 = share * share, share4 = share2 * share2, damping = 1.5f * rate * share4 * share4;
     ins_store_state(band, INS_GAS_OUTFLOW, point, outflow);
     return (density - outflow - damping * before) / (ins_all(1) + damping);
-}
-
-#define INS_MOST_SHOCK_VISCOSITY 0.02f /* over c0 spacing */
-
-/* A shock hands its energy on to ever shorter waves, at a rate that goes as beta rho / rho0. It must leave at
- * the edge of the grid's band as fast. So a viscosity, which acts only there, follows the envelope of that
- * rate. */
-INS_POINTWISE void ins_follow_amplitude(const ins_band_view *band, const ins_voxel *point, ins_value density)
-{
-    const ins_value zero = ins_all(0), most = ins_all(INS_MOST_SHOCK_VISCOSITY);
-    const ins_value rate =
-        0.5f * density * (ins_all(1) / point->property[INS_RHO0] + point->property[INS_NONLINEARITY]);
-    const ins_value size = ins_where_less(rate, zero, zero - rate, rate);
-    const ins_value now = ins_where_less(size, most, size, most) / point->property[INS_C0];
-    const ins_value faded = band->data->constant[INS_VISCOSITY_DECAY] * point->state[INS_VISCOSITY];
-    ins_store_state(band, INS_VISCOSITY, point, ins_where_less(now, faded, faded, now));
 }
 
 /* ---- The initial pressure: rho_a = p0 / (d c0^2) in d dimensions ---- */
@@ -288,10 +274,11 @@ INS_POINTWISE void ins_density_step(int features, const ins_band_view *band, con
     if (ins_terms(features))
         line[0] = line[0] + ins_relaxing_pressure(features, band, point, density - before);
     if (features & INS_FEATURE_SHOCKS) {
-        ins_store_state(band, INS_PRESSURE, point, line[0]);
-        ins_follow_amplitude(band, point, density);
         line[1] = density - before;
-        line[0] = point->property[INS_C0] * point->property[INS_C0] * line[1];
+        const ins_value rise = point->property[INS_C0] * point->property[INS_C0] * line[1];
+        ins_store_state(band, INS_PRESSURE, point,
+                        line[0] + data->constant[INS_FRONT] * point->state[INS_VISCOSITY] * rise);
+        line[0] = rise;
     }
 }
 
@@ -319,28 +306,57 @@ INS_POINTWISE void ins_absorption_step(int features, const ins_band_view *band, 
 }
 
 /* ---- Shocks: p gains the viscosity times line 0, which is the high-pass of spacing dp/dt ----
- * Line 1 is the change of density, for the heating. */
+ * The density round has added the share that all waves feel. Line 1 is the change of density, for the
+ * heating. */
 
 INS_POINTWISE ins_round_form ins_shocks_form(int features)
 {
     const int heated = (features & INS_FEATURE_HEATED) != 0;
     ins_round_form form = ins_lines_form(1 + heated, 1);
     form.state = 1u << INS_PRESSURE | 1u << INS_VISCOSITY | (heated ? 1u << INS_POWER_LOST : 0);
-    form.properties = heated ? 1u << INS_RHO0 : 0;
+    form.properties = 1u << INS_C0 | 1u << INS_RHO0 | 1u << INS_NONLINEARITY;
     form.recorded = 1;
     return form;
+}
+
+INS_POINTWISE ins_value ins_size_up_to(ins_value value, ins_value most)
+{
+    const ins_value zero = ins_all(0), size = ins_where_less(value, zero, zero - value, value);
+    return ins_where_less(size, most, size, most);
+}
+
+#define INS_SHOCK_SENSING 50.0f /* short waves of so small a part of the pressure mean a shock */
+
+/* A shock hands its energy on to ever shorter waves, at a rate that goes as beta p / (rho0 c0^2). It must
+ * leave the grid's band as fast, so the viscosity follows the envelope of that rate. It does so only where
+ * short waves show that there is a shock. */
+INS_POINTWISE void ins_follow_shock(const ins_band_view *band, const ins_voxel *point, ins_value short_waves)
+{
+    const float *constant = band->data->constant;
+    const ins_value rho0 = point->property[INS_RHO0], slowness = ins_all(1) / point->property[INS_C0];
+    const ins_value per_pascal =
+        0.5f * slowness * slowness * (ins_all(1) / rho0 + point->property[INS_NONLINEARITY]);
+    const ins_value sensed = ins_size_up_to(INS_SHOCK_SENSING * per_pascal * slowness * short_waves,
+                                            ins_all(constant[INS_MOST_VISCOSITY]));
+    const ins_value now = slowness * ins_size_up_to(per_pascal * point->state[INS_PRESSURE], sensed);
+    const ins_value faded = constant[INS_VISCOSITY_DECAY] * point->state[INS_VISCOSITY];
+    ins_store_state(band, INS_VISCOSITY, point, ins_where_less(now, faded, faded, now));
 }
 
 INS_POINTWISE void ins_shocks_step(int features, const ins_band_view *band, const ins_voxel *point,
                                    ins_value *line)
 {
     const float *constant = band->data->constant;
-    const ins_value viscous = point->state[INS_VISCOSITY] * line[0];
-    if (features & INS_FEATURE_HEATED)
+    const ins_value c0 = point->property[INS_C0], viscosity = point->state[INS_VISCOSITY];
+    if (features & INS_FEATURE_HEATED) {
+        const ins_value change = constant[INS_PLANE_SCALE] * line[1];
+        const ins_value viscous = viscosity * (line[0] + constant[INS_FRONT] * c0 * c0 * change);
         ins_store_state(band, INS_POWER_LOST, point,
-                        point->state[INS_POWER_LOST] + constant[INS_PLANE_SCALE] / constant[INS_DT] *
-                                                           viscous * line[1] / point->property[INS_RHO0]);
-    line[0] = point->state[INS_PRESSURE] + viscous;
+                        point->state[INS_POWER_LOST] +
+                            viscous * change / (constant[INS_DT] * point->property[INS_RHO0]));
+    }
+    ins_follow_shock(band, point, line[0]);
+    line[0] = point->state[INS_PRESSURE] + viscosity * line[0];
 }
 
 #endif

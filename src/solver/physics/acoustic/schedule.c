@@ -52,6 +52,11 @@ static ins_filter *add_filter(const builder *build, ins_filter_stage *stage, voi
     return ins_add_filter(build->schedule, stage, spectrum, quantity == INS_UY, gain);
 }
 
+static int64_t values_in(const builder *build, int64_t floats)
+{
+    return floats / ins_value_rows(&build->plan->platform.traits);
+}
+
 /* ---- Sources ---- */
 
 static void connect_spans(const ins_span_sources *sources, ins_injection *injection)
@@ -144,7 +149,7 @@ static void add_sample(const builder *build, ins_quantity quantity, const float 
     stage->series = result[INS_SERIES];
     stage->squares = result[INS_RMS];
     stage->highest = result[INS_MAX];
-    stage->lowest = result[INS_MIN];
+    stage->lowest = quantity == INS_P && build->run->troughs.pressure ? NULL : result[INS_MIN];
     if (build->summed && quantity == INS_P)
         stage->sums = build->run->sums.sensed.tones;
     if (build->plan->model->recording.rms_in_window) {
@@ -153,6 +158,20 @@ static void add_sample(const builder *build, ins_quantity quantity, const float 
         stage->sums.first_step = build->run->sums.window.first_step;
         stage->sums.steps = (int)build->run->sums.window.steps;
     }
+}
+
+/* Takes the place of the pressure's plain minima. */
+static void add_troughs(const builder *build)
+{
+    ins_trough_map map = build->run->troughs;
+    if (!map.pressure)
+        return;
+    ins_field whole = {0};
+    record_field(build, INS_P, &whole);
+    map.lowest = whole.lowest;
+    ins_add_map(build->schedule, values_in(build, build->plan->grid.field_floats), INS_MAP_OF(trough, &map));
+    if (map.filtered && is_sensed(build, INS_P))
+        ins_add_sensors(build->schedule, map.filtered)->lowest = build->plan->recorder.result[INS_P][INS_MIN];
 }
 
 /* Shifts a velocity by half a cell along its own axis, starting from the spectrum of the velocity round. */
@@ -208,11 +227,6 @@ static void add_flux_velocity(const builder *build, int axis)
     ins_sample_stage *reading = add_sensors_of(build, axis, sums->centred[axis]);
     reading->series = sums->sensed.flux.velocity[axis];
     reading->series_stride = 0;
-}
-
-static int64_t values_in(const builder *build, int64_t floats)
-{
-    return floats / ins_value_rows(&build->plan->platform.traits);
 }
 
 static void add_flux(const builder *build, const ins_flux_map *flux)
@@ -281,6 +295,8 @@ static void add_velocity_round(const builder *build)
 static void record_pressure(const builder *build, ins_round_data *data)
 {
     record_field(build, INS_P, &data->field[0]);
+    if (build->run->troughs.pressure)
+        data->field[0].lowest = NULL;
     if (build->summed)
         data->tones = build->run->sums.whole.tones;
     data->squares_by_window = !build->run->history.room;
@@ -386,7 +402,8 @@ void ins_add_time_step(ins_schedule *schedule, int64_t step, bool whole_pressure
     build.sampled = step >= model->recording.first_step;
     build.summed = step >= sums->window.first_step;
     build.flux = sums->centred[0] && step >= sums->window.first_step - INS_FLUX_LEAD;
-    build.whole_pressure = whole_pressure || (build.flux && sums->whole.flux.count);
+    build.whole_pressure =
+        whole_pressure || (build.flux && sums->whole.flux.count) || build.run->troughs.pressure;
     const bool lossy = ins_terms(build.features) ||
                        build.features & (INS_FEATURE_STOKES | INS_FEATURE_POWER_LAW | INS_FEATURE_SHOCKS);
     if (build.summed && sums->heat && lossy)
@@ -400,6 +417,7 @@ void ins_add_time_step(ins_schedule *schedule, int64_t step, bool whole_pressure
         add_rounds(&build);
     }
     add_sample(&build, INS_P, build.run->pressure);
+    add_troughs(&build);
     add_means(&build);
     ins_add_snapshots(schedule);
 }

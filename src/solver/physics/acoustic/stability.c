@@ -12,7 +12,6 @@
 #include "model/geometry.h"
 #include "model/share.h"
 #include "solver/physics/acoustic/relaxation.h"
-#include "solver/physics/acoustic/rounds.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -110,10 +109,11 @@ static void derive(void *context, int64_t first, int64_t end, int thread)
     const double to_tau = 10 * log(10) * pow(1e-6 / (2 * INS_PI), y) * pow(e->k_max, power_law * (y - 2));
     const double dispersion = power_law && !medium->no_dispersion ? -tan(INS_PI * y / 2) * e->k_max : 0;
     const double to_spring = pow(INS_PI / (ins_widest_spacing(model) * e->k_max), 2);
-    double shock_length = 0;
-    for (int axis = 0; medium->nonlinear && medium->absorbs_shocks && axis < 3; axis++)
-        shock_length +=
-            model->axis[axis].points > 1 ? INS_MOST_SHOCK_VISCOSITY * model->axis[axis].spacing : 0;
+    const ins_shocks *shocks = &medium->shocks;
+    double shock_length = shocks->most * shocks->on_all * ins_widest_spacing(model);
+    for (int axis = 0; axis < 3; axis++)
+        if (model->axis[axis].points > 1)
+            shock_length += shocks->most * shocks->on_short * model->axis[axis].spacing;
     float *const *a = e->arrays;
     ins_last_fit last = {0};
     for (int64_t i = first; i < end; i++) {
