@@ -121,11 +121,12 @@ ins_status ins_problem_conclude(ins_problem *problem, ins_error *err);
 /* Of a completed problem. Valid until it is completed again or closed. */
 ins_header ins_problem_header(const ins_problem *problem);
 
-/* A linear side run through the same medium and by the same method, such as the one that focuses. A tone runs
+/* A side run through the same medium and by the same method, such as the linear one that focuses. A tone runs
  * until it is steady, and a pulse until it has crossed the domain. */
 typedef struct {
     const ins_drive *drive;  /* of the pressure, and the only source */
-    ins_recording recording; /* its sensors and `wanted` */
+    ins_recording recording; /* its sensors and `wanted`, or the exposure */
+    bool in_full;            /* it keeps the medium's nonlinearity, and waits for a pulse's echoes */
     /* As in ins_observer, with the trial's model. May be NULL. */
     ins_status (*samples)(void *context, const ins_model *model, const ins_samples *samples, ins_error *err);
     /* Reads the results of the finished run, on the leading rank alone. May be NULL. */

@@ -76,8 +76,9 @@ static ins_status run_trial(ins_problem *problem, const ins_trial *trial, ins_po
         request.drives[target] = target == INS_P ? trial->drive : NULL;
     request.duration = request.frequency = 0;
     request.steps = request.step_limit = request.first_step = 0;
-    request.exported = request.heterogeneous = false; /* only the first arrival of a pulse counts */
-    model->has_p0 = model->medium.nonlinear = false;
+    request.exported = model->has_p0 = false;
+    request.heterogeneous &= trial->in_full; /* or else only the first arrival of a pulse counts */
+    model->medium.nonlinear &= trial->in_full;
     model->recording = trial->recording;
     model->source_count = 1;
     model->sources = source;

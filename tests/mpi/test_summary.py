@@ -7,6 +7,7 @@ import pytest
 
 from tests.mpi.launch import on_ranks
 from tests.scene.harness import Scenes, domain
+from tests.summary.test_pulse_average import hann
 
 SCENE = {
     "domain": domain((0, 12), (-6, 6), (-20, 21), spacing=1, pml=4),  # more planes than are read at once
@@ -40,4 +41,12 @@ def test_the_pulse_average_survives_pauses_and_changes_of_ranks(tmp_path):
     leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", want["Nt"] // 3 + 1)
     for count in (3, 2, 3):
         got = Scenes(tmp_path, on_ranks(count)).run(scene, *leg)
+    np.testing.assert_allclose(got["material_I_SPPA"], want["material_I_SPPA"], rtol=2e-3)
+
+
+def test_the_pulses_of_a_train_are_sent_alone_on_all_ranks(tmp_path):
+    np.savetxt(tmp_path / "wave.csv", np.concatenate([hann(3, 6), -1.2 * hann(2, 2)]))
+    drive = {"frequency": "250 kHz", "file": "wave.csv", "sample_rate": "5 MHz"}
+    scene = {key: value for key, value in SCENE.items() if key not in ("record", "time")} | {"drive": drive}
+    want, got = Scenes(tmp_path).run(scene), Scenes(tmp_path, on_ranks(2)).run(scene)
     np.testing.assert_allclose(got["material_I_SPPA"], want["material_I_SPPA"], rtol=2e-3)

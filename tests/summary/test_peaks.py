@@ -32,17 +32,20 @@ def layers(*starts):
     return {"regions": [{"type": "layer", "from": x * MM, "material": name} for x, name in starts]}
 
 
-def pulse_average(p, impedance=1.5e6):
-    """IEC 62127-1, for each column."""
-    integral = np.cumsum(p.astype(float) ** 2, axis=0)
-    steps = np.arange(len(p))
-    spans = np.array([np.diff(np.interp([0.1, 0.9], each / each[-1], steps))[0] for each in integral.T])
-    return integral[-1] / (1.25 * spans) / impedance
+def pulse_average(p, impedance=1.5e6, most_left_out=0.07):
+    """For each column, by trying all windows. With nothing left out, it is the letter of IEC 62127-1."""
+    shares = np.linspace(0, most_left_out, 71)
+    prices = 4 * shares + 20 * np.maximum(shares - 0.04, 0)
+    means = []
+    for integral in np.cumsum(p.astype(float) ** 2, axis=0).T:
+        start, end = np.interp([0.1 + shares, 0.9 - shares], integral / integral[-1], np.arange(len(p)))
+        means.append(integral[-1] * ((0.8 - prices - prices[:, None]) / (end - start[:, None])).max())
+    return np.array(means) / impedance
 
 
-@pytest.mark.parametrize("drive", [TONE, BURST], ids=["tone", "burst"])
+@pytest.mark.parametrize(("drive", "default"), [(TONE, 3 / 6), (BURST, 3 / 7)], ids=["tone", "burst"])
 @pytest.mark.parametrize("axisymmetric", [False, True], ids=["2D", "axisymmetric"])
-def test_peaks_do_not_depend_on_where_the_grid_falls(scenes, drive, axisymmetric):
+def test_peaks_do_not_depend_on_where_the_grid_falls(scenes, drive, default, axisymmetric):
     medium = layers((9.3, "skin"), (11.1, "cortical_bone"), (13.2, "brain"))
 
     def on_grid(shift, spacing):
@@ -53,7 +56,7 @@ def test_peaks_do_not_depend_on_where_the_grid_falls(scenes, drive, axisymmetric
 
     fine = on_grid(0, 0.2)
     for shift in (0, 0.13, 0.25):
-        for name, got in on_grid(shift, 0.5).items():
+        for name, got in on_grid(shift, default).items():
             assert got == pytest.approx(fine[name], rel=0.025 if name == "water" else 0.05), (shift, name)
 
 
@@ -61,6 +64,7 @@ ROD = {"type": "sphere", "centre": [13.1 * MM, 0.4 * MM], "radius": 3 * MM, "mat
 MEDIA = {
     "skull": layers((10.1, "cortical_bone"), (13.2, "brain")),
     "wall": layers((10.1, "rigid")),
+    "air": layers((10.1, "air")),
     "rod": {"regions": [ROD]},
 }
 
@@ -68,7 +72,17 @@ MEDIA = {
 @pytest.mark.long
 @pytest.mark.parametrize(
     ("medium", "cycles"),
-    [("skull", 0), ("skull", 1), ("skull", 3), ("wall", 0), ("wall", 3), ("rod", 0), ("rod", 2)],
+    [
+        ("skull", 0),
+        ("skull", 1),
+        ("skull", 3),
+        ("wall", 0),
+        ("wall", 3),
+        ("rod", 0),
+        ("rod", 2),
+        ("air", 1),
+        ("air", 4),
+    ],
 )
 def test_the_default_grid_gives_the_peaks_at_a_strong_reflector(scenes, medium, cycles):
     """The focus lies on the reflector, and every peak on a surface or inside the bone."""
@@ -78,12 +92,19 @@ def test_the_default_grid_gives_the_peaks_at_a_strong_reflector(scenes, medium, 
 
     def on_grid(shift, **more):
         grid = {"x": [-shift * MM, 16 * MM], "y": [(-6.5 - 0.7 * shift) * MM, 6.5 * MM]} | more
-        return {name: row for name, row in peaks(scenes, scene | {"domain": grid}).items() if name != "rigid"}
+        return {
+            name: row
+            for name, row in peaks(scenes, scene | {"domain": grid}).items()
+            if name not in ("rigid", "air")
+        }
 
     fine = on_grid(0, points_per_wavelength=20)
     for shift in (0, 0.1, 0.2, 0.3, 0.4):
         for name, got in on_grid(shift).items():
-            assert got == pytest.approx(fine[name], rel=0.025 if medium == "skull" else 0.03), (shift, name)
+            assert got == pytest.approx(fine[name], rel=0.025 if medium in ("skull", "air") else 0.03), (
+                shift,
+                name,
+            )
 
 
 @pytest.mark.parametrize(

@@ -88,6 +88,7 @@ def test_other_records_and_pauses_change_nothing(scenes):
 def test_an_intensity_at_a_target_that_is_no_peak(scenes, x):
     target = [x * MM, 2.2 * MM]
     scene = SCENE | burst(3) | {"medium": SKULL, "target": {"position": target, "in_water": x < 10}}
+    scene["domain"] = domain((0, 17), (-7, 7), spacing=1 / 3)
     level = scenes.run(scene | {"level": {"target_intensity": "2 W/cm^2"}, "record": {"report": "r.html"}})
     assert json.loads((scenes.folder / "r.json").read_text())["target"]["I_SPPA"] == pytest.approx(2e4)
     driven = {"transducers": [ARC | {"pressure": level["element_pressure"]}]}
@@ -125,16 +126,62 @@ def test_the_emulated_gpu_agrees(scenes, build, binary):
     assert got["material_I_SPPA"].squeeze() == pytest.approx(want["material_I_SPPA"], rel=1e-3)
 
 
-def test_a_train_in_a_file_has_the_intensity_of_one_pulse(scenes):
-    t = np.arange(200) / 20
-    pulse = np.sin(2 * np.pi * t) * np.sin(np.pi * np.minimum(t / 5, 1)) ** 2
+def test_a_level_on_a_step_of_the_integral_gives_the_safe_side_on_any_grid(scenes):
+    """By the letter of the standard, these grids differ by 8 %."""
     found = []
-    for count in (1, 3):
-        np.savetxt(scenes.folder / "wave.csv", np.tile(pulse, count))
-        drive = {"frequency": "500 kHz", "file": "wave.csv", "sample_rate": "10 MHz"}
-        found.append(scenes.run(SCENE | {"drive": drive, "record": {}})["material_I_SPPA"])
-        assert ("hold 3 pulses" in scenes.log) == (count == 3)
-    assert found[0] <= found[1] < 1.15 * found[0]
+    for shift in (0, 0.1, 0.2, 0.3, 0.4):
+        output = scenes.run(SCENE | burst(2) | {"domain": domain((-shift, 17), (-7, 7))})
+        p = output["p/1"].reshape(len(output["p/1"]), -1)
+        letter = pulse_average(p, most_left_out=0).max()
+        assert letter < output["material_I_SPPA"] < 1.15 * letter
+        found.append(output["material_I_SPPA"])
+    assert max(found) < 1.02 * min(found)
+
+
+def hann(cycles, periods):
+    t = np.arange(20 * periods) / 20
+    return np.sin(2 * np.pi * t) * np.sin(np.pi * np.minimum(t / cycles, 1)) ** 2
+
+
+def run_samples(scenes, samples, scene):
+    np.savetxt(scenes.folder / "wave.csv", samples)
+    drive = {"frequency": "500 kHz", "file": "wave.csv", "sample_rate": "10 MHz"}
+    output = scenes.run(SCENE | {"drive": drive, "record": {}} | scene)
+    assert "warning" not in scenes.log
+    return output["material_I_SPPA"]
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        {"medium": SKULL},
+        {"medium": {"materials": {"water": {"b_on_a": 5}}}, "level": {"free_water_pressure": "8 MPa"}},
+    ],
+    ids=["echoes", "nonlinear"],
+)
+def test_a_train_in_a_file_has_the_intensity_of_one_pulse(scenes, scene):
+    train = run_samples(scenes, np.tile(hann(5, 10), 6), scene)
+    assert scenes.log.count("Sending") == 1
+    assert train == pytest.approx(run_samples(scenes, hann(5, 10), scene), rel=0.005)
+
+
+def test_each_material_has_the_greatest_of_unlike_pulses(scenes):
+    """The echo overlaps only the longer one."""
+    pulses, scene = [1.1 * hann(4, 8), hann(16, 20), 0.5 * hann(4, 8)], {"medium": SKULL}
+    scene |= {"domain": domain((0, 17), (-7, 7), spacing=0.4), "transducers": [LINE]}
+    alone = np.array([run_samples(scenes, pulse, scene) for pulse in pulses])
+    assert len(set(alone.argmax(0))) == 2
+    assert run_samples(scenes, np.concatenate(pulses), scene) == pytest.approx(alone.max(0), rel=0.01)
+
+
+def test_a_train_with_a_column_for_each_element_is_set_to_a_level(scenes):
+    pair = [LINE | {"length": "4 mm", "position": [2 * MM, y * MM]} for y in (-3, 3)]
+    target = {"position": [9 * MM, MM], "in_water": True}
+    scene = {"transducers": pair, "target": target, "level": {"target_intensity": "2 W/cm^2"}}
+    pulse = np.stack([hann(5, 12), np.roll(hann(5, 12), 23)], axis=1)
+    assert run_samples(scenes, np.tile(pulse, (3, 1)), scene) == pytest.approx(
+        run_samples(scenes, pulse, scene), rel=0.005
+    )
 
 
 def test_a_long_burst_on_a_fine_line(scenes):

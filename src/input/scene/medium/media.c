@@ -191,6 +191,11 @@ bool ins_media_scatters(const ins_media *media)
     return media->medium.scatters;
 }
 
+bool ins_media_has_silent(const ins_media *media)
+{
+    return media->has_rigid || (media->has_gas && !media->airborne);
+}
+
 bool ins_media_nonlinear(const ins_media *media)
 {
     return media->materials.nonlinear;

@@ -37,7 +37,8 @@ double ins_media_points_wanted(const ins_media *media, double wavelength);
 /* Those that a grid has in a wavelength of the drive; 0 if there is no drive. */
 double ins_media_points_on(const ins_media *media, const ins_domain *domain);
 
-bool ins_media_scatters(const ins_media *media); /* it has random scatterers */
+bool ins_media_scatters(const ins_media *media);   /* it has random scatterers */
+bool ins_media_has_silent(const ins_media *media); /* which no sound enters */
 bool ins_media_nonlinear(const ins_media *media);
 bool ins_media_has_solid(const ins_media *media); /* which carries shear waves */
 

@@ -28,11 +28,10 @@ static int64_t first_above(const float *signal, int64_t first, int64_t count, do
     return first;
 }
 
-/* A pulse ends where two periods of silence begin. */
 static int64_t end_of_pulse(const float *signal, int64_t first, int64_t count, double silence)
 {
     int64_t end = first + 1;
-    for (int64_t n = end; n < count && n - end < (int64_t)2 * INS_PULSE_SAMPLES; n++)
+    for (int64_t n = end; n < count && n - end < (int64_t)INS_SILENT_PERIODS * INS_PULSE_SAMPLES; n++)
         end = fabsf(signal[n]) > silence ? n + 1 : end;
     return end;
 }
@@ -43,7 +42,7 @@ static ins_drive_pulse measure_pulses(const float *signal, int64_t count, double
 {
     enum { FLAT_PERIODS = 10 };
     const ins_pulse_figures whole = ins_measure_pulse(signal, count, rate);
-    const double integral = whole.mean_square * whole.duration, silence = 0.02 * whole.peak;
+    const double integral = whole.mean_square * whole.duration, silence = INS_SILENT_SHARE * whole.peak;
     ins_drive_pulse drive = {.figures = whole, .shown = whole.end};
     double strongest = 0;
     for (int64_t first, end = 0; (first = first_above(signal, end, count, silence)) < count;) {

@@ -6,6 +6,10 @@
 #include "input/scene/summary/pulse.h"
 #include "problem/drive.h"
 
+/* Pulses are parted by so many periods below this share of the peak. */
+enum { INS_SILENT_PERIODS = 2 };
+#define INS_SILENT_SHARE 0.02
+
 typedef struct {
     /* A tone has the figures of its amplitude. Of several pulses, the mean square is the strongest one's, and
      * the duration is that which gives the integral of all. */

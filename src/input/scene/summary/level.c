@@ -3,6 +3,7 @@
 #include "input/scene/keys.h"
 #include "input/scene/summary/free_field.h"
 #include "input/scene/summary/reading.h"
+#include "model/geometry.h"
 
 /* A target that gets less than this share of the transducers' own pressure is not in the beam. */
 #define LEAST_GAIN 1e-3
@@ -119,5 +120,8 @@ ins_status ins_level_after_run(const ins_level *level, const ins_outcome *run, i
     const double factor = factor_for(level, pressure, target.figures[INS_PULSE_AVERAGE]);
     scale_transducers(level, run->set, factor);
     ins_sim_scale(run->exposure.result.sim, factor);
+    float *squares = run->exposure.result.channels[INS_SQUARES].values;
+    for (int64_t i = 0; squares && i < ins_plane_points(run->model) * run->model->axis[2].points; i++)
+        squares[i] *= (float)(factor * factor);
     return INS_OK;
 }

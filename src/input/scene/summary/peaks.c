@@ -145,7 +145,7 @@ static void try_around(const search *in, int m, const double centre[3], double s
 }
 
 /* Closes in on each figure's maximum for as long as it might be the material's. A wave changes by no more
- * than about its amplitude over one spacing. */
+ * than about its amplitude over one spacing, and the steps that remain add up to twice the next. */
 static void search_cell(const search *in, int m, const double centre[3], material_peaks best)
 {
     material_peaks own;
@@ -160,7 +160,7 @@ static void search_cell(const search *in, int m, const double centre[3], materia
         for (int f = 0; f < INS_FIGURES; f++) {
             const bool repeated = tried && tried[0] == from[f].index[0] && tried[1] == from[f].index[1] &&
                                   tried[2] == from[f].index[2];
-            if (repeated || from[f].value <= 0 || from[f].value * (1 + step) < best[f].value)
+            if (repeated || from[f].value <= 0 || from[f].value * (1 + 2 * step) < best[f].value)
                 continue;
             tried = from[f].index;
             try_around(in, m, tried, step, own, best);
@@ -169,14 +169,14 @@ static void search_cell(const search *in, int m, const double centre[3], materia
     keep_better(best, own);
 }
 
-/* How far a field can rise within half a spacing of the middle one of three points. The factor on the
- * parabola's own rise covers a sinusoid of 5 points a wavelength. */
+/* How far a field can rise from the middle one of three points, within the two thirds of a spacing that a
+ * cell's search reaches. The factor on the parabola's own rise covers a sinusoid of 5 points a wavelength. */
 static float rise_between(float before, float middle, float after)
 {
     const float slope = (after - before) / 2, bend = 2 * middle - before - after;
     const float climb = (before > after ? before : after) - middle;
     const float bulge = bend <= 0 ? 0 : 2 * fabsf(slope) < bend ? slope * slope / (2 * bend) : bend / 8;
-    return (climb > 0 ? 0.6f * climb : 0) + 1.5f * bulge;
+    return (climb > 0 ? 0.8f * climb : 0) + 1.5f * bulge;
 }
 
 /* ---- Within a block ---- */

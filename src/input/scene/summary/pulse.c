@@ -1,6 +1,7 @@
 #include "input/scene/summary/pulse.h"
 
 #include "base/numbers.h"
+#include "solver/physics/acoustic/pulse_window.h"
 
 #include <math.h>
 
@@ -16,6 +17,23 @@ static double time_to_reach(const float *signal, int64_t count, double integral)
     return (double)count;
 }
 
+/* As a share of the integral, for each sample. */
+static float pulse_average(const float *signal, int64_t count, double integral)
+{
+    float mean = 0;
+    for (int round = 0; round < INS_WINDOW_PASSES; round++) {
+        ins_window_pass pass = ins_begin_window_pass(mean);
+        double level = 1;
+        for (int64_t n = count; n > 0; n--) {
+            const ins_window_edge later = {(float)n, (float)level};
+            level -= (double)signal[n - 1] * signal[n - 1] / integral;
+            ins_try_window_stretch(&pass, (ins_window_edge){(float)(n - 1), (float)level}, later);
+        }
+        mean = ins_window_mean(&pass);
+    }
+    return mean;
+}
+
 ins_pulse_figures ins_measure_pulse(const float *signal, int64_t count, double sample_rate)
 {
     double high = 0, low = 0;
@@ -25,7 +43,7 @@ ins_pulse_figures ins_measure_pulse(const float *signal, int64_t count, double s
     }
     const double integral = ins_sum_of_squares(signal, count);
     const double end = time_to_reach(signal, count, 0.9 * integral);
-    const double samples = 1.25 * (end - time_to_reach(signal, count, 0.1 * integral));
+    const double samples = integral > 0 ? 1.0 / pulse_average(signal, count, integral) : 0;
     return (ins_pulse_figures){fmax(high, low), low, samples / sample_rate,
                                samples > 0 ? integral / samples : 0, end / sample_rate};
 }

@@ -8,6 +8,7 @@
 #include "input/scene/summary/maps.h"
 #include "input/scene/summary/reading.h"
 #include "input/scene/summary/report/report.h"
+#include "input/scene/summary/train.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,6 +35,7 @@ struct ins_summary {
     int map_count;
     ins_reports reports;
     char *report_json;
+    float *train_squares; /* as from ins_send_pulses_alone */
     int material_count;
     char *material_names;
     float *columns[COLUMNS]; /* by material */
@@ -99,8 +101,10 @@ ins_status ins_summary_read(const ins_summary_settings *settings, ins_summary **
 
 void ins_summary_close(ins_summary *summary)
 {
-    if (summary)
-        free(summary->report_json);
+    if (!summary)
+        return;
+    free(summary->report_json);
+    free(summary->train_squares);
 }
 
 /* ---- Before a run ---- */
@@ -162,25 +166,36 @@ static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outco
     const bool *wanted = recording->wanted[INS_P], resumed = problem->settings.resumed_format == 1;
     const bool tone = wave->kind == INS_TONE_WAVE && wanted[INS_TONE_ALL];
     const bool pure_tone = tone && !problem->request.nonlinear && (resumed || !problem->request.has_p0);
-    const bool train = wave->frequency > 0 && outcome->exposure.drive.pulses > 1;
     const bool whole_run = recording->exposure = !pure_tone && !resumed;
-    recording->materials_near = whole_run && !tone && wave->frequency > 0 && !train ? materials_near : NULL;
+    recording->materials_near = whole_run && !tone && wave->frequency > 0 ? materials_near : NULL;
     recording->materials_context = outcome->set;
     if (pure_tone || !(whole_run || wanted[INS_MIN_ALL])) {
         ins_choose_phasor(result, 0);
         return;
     }
     result->channels[INS_HIGHS] =
-        (ins_channel){INS_P, whole_run ? INS_RUN_MAX : INS_MAX_ALL, INS_SIGNED_SQUARE};
+        (ins_channel){INS_P, whole_run ? INS_RUN_MAX : INS_MAX_ALL, INS_SIGNED_SQUARE, NULL};
     result->channels[INS_LOWS] =
-        (ins_channel){INS_P, whole_run ? INS_RUN_MIN : INS_MIN_ALL, INS_SIGNED_SQUARE};
-    result->channels[INS_SQUARES] = (ins_channel){INS_P, INS_RUN_SQUARES, INS_AS_IT_IS};
+        (ins_channel){INS_P, whole_run ? INS_RUN_MIN : INS_MIN_ALL, INS_SIGNED_SQUARE, NULL};
+    result->channels[INS_SQUARES] = (ins_channel){INS_P, INS_RUN_SQUARES, INS_AS_IT_IS, NULL};
     result->count = whole_run && (tone || recording->materials_near) ? INS_SQUARES + 1 : INS_SQUARES;
-    if (train)
-        ins_say(problem->settings.log, INS_LOG_WARNING,
-                "the drive's samples hold %d pulses, so I_SPPA is estimated from the peaks and the strongest "
-                "pulse's shape. For the exact figure, give one pulse, and its repetition in a \"protocol\"",
-                outcome->exposure.drive.pulses);
+}
+
+/* The side runs follow the pulses, so the main run need not. */
+static ins_status measure_train(ins_summary *summary, ins_problem *problem, const ins_wave *wave,
+                                ins_error *err)
+{
+    ins_recording *recording = &problem->model.recording;
+    if (summary->outcome.exposure.drive.pulses < 2 || !recording->materials_near ||
+        !problem->request.drives[INS_P] || problem->settings.dry_run || problem->request.exported)
+        return INS_OK;
+    const ins_recording alone = {.exposure = true,
+                                 .materials_near = materials_near,
+                                 .materials_context = recording->materials_context};
+    recording->materials_near = NULL;
+    INS_TRY(ins_send_pulses_alone(problem, wave, &alone, &summary->train_squares, err));
+    summary->outcome.exposure.result.channels[INS_SQUARES].values = summary->train_squares;
+    return INS_OK;
 }
 
 /* A caller's own source may have taken the place of the transducers. */
@@ -241,7 +256,8 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     choose_records(problem, &wave, outcome);
     if (is_radiating(summary))
         INS_TRY(ins_check_arrival(outcome, problem, user_of_figures(summary), err));
-    return ins_level_before_run(&summary->level, outcome, err);
+    INS_TRY(ins_level_before_run(&summary->level, outcome, err));
+    return measure_train(summary, problem, &wave, err);
 }
 
 void ins_summary_header(const ins_summary *summary, ins_header *header)

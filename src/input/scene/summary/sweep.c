@@ -4,6 +4,7 @@
 #include "base/os/parallel.h"
 #include "problem/sinc.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -135,7 +136,8 @@ static ins_status load(const ins_slab_view *view, ins_range wanted, ins_error *e
         loading channel = {view, c, .wanted = wanted};
         const ins_volume_sink sink = {load_planes, &channel};
         const ins_channel *own = &result->channels[c];
-        INS_TRY(result->phasor
+        INS_TRY(own->values ? load_planes(&channel, (ins_range){0, planes}, own->values, err)
+                : result->phasor
                     ? ins_sim_read_phasor(result->sim, result->harmonic, c, on_grid, &sink, err)
                     : ins_sim_read_grid(result->sim, own->quantity, own->statistic, on_grid, &sink, err));
     }
@@ -188,13 +190,13 @@ static stencil stencil_at(const ins_slab_view *view, ins_kernel_width kernel, do
     return (stencil){point + 1 - REACH, TAPS, view->taps[kernel][fine % FRACTIONS]};
 }
 
-/* A pulse average jumps where an echo begins to count, and the sinc would overshoot there. So its ratio to
- * the squared extremes is held to the largest at the corners of the cell. */
+/* A pulse average changes fast where an echo begins to count, and the sinc would ring there. So its ratio to
+ * the squared extremes is held within those at the corners of the cell. */
 static float limit_average(const ins_slab_view *view, const double index[3],
                            const float values[INS_MAX_CHANNELS])
 {
     const int dimensions = view->result->domain->dimensions;
-    float ratio = 0;
+    float least = FLT_MAX, most = 0;
     for (int corner = 0; corner < 1 << dimensions; corner++) {
         int at[3] = {0};
         for (int a = 0; a < dimensions; a++)
@@ -202,10 +204,12 @@ static float limit_average(const ins_slab_view *view, const double index[3],
         float own[INS_MAX_CHANNELS];
         for (int c = 0; c < INS_MAX_CHANNELS; c++)
             own[c] = *ins_view_at(view, c, at[0], at[1], at[2]);
-        if (own[INS_HIGHS] > own[INS_LOWS])
-            ratio = fmaxf(ratio, own[INS_SQUARES] / (own[INS_HIGHS] - own[INS_LOWS]));
+        const float range = own[INS_HIGHS] - own[INS_LOWS], ratio = range > 0 ? own[INS_SQUARES] / range : 0;
+        least = fminf(least, ratio);
+        most = fmaxf(most, ratio);
     }
-    return fminf(values[INS_SQUARES], ratio * (values[INS_HIGHS] - values[INS_LOWS]));
+    const float range = values[INS_HIGHS] - values[INS_LOWS];
+    return fminf(fmaxf(values[INS_SQUARES], least * range), most * range);
 }
 
 void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],

@@ -28,6 +28,7 @@ typedef struct {
     ins_quantity quantity;
     ins_statistic statistic;
     ins_encoding encoding;
+    float *values; /* on the whole grid, in place of the simulation's; or NULL */
 } ins_channel;
 
 /* The channels of a result that is no phasor. The first alone serves for any field that is never negative. */

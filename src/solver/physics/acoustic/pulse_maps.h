@@ -2,7 +2,7 @@
 #ifndef INS_ACOUSTIC_PULSE_MAPS_H
 #define INS_ACOUSTIC_PULSE_MAPS_H
 
-#include "solver/stage/sparse.h"
+#include "solver/physics/acoustic/pulse_window.h"
 
 enum { INS_BLOCK_SIDE = 8, INS_BLOCK_AREA = INS_BLOCK_SIDE * INS_BLOCK_SIDE, INS_SNAPSHOTS_A_REVIEW = 12 };
 
@@ -102,9 +102,8 @@ typedef struct {
     float sum;   /* over its points, roughly */
 } ins_snapshot_link;
 
-/* After the last step, turns the integral into the mean of p^2 between 10 % and 90 % of it. That is the pulse
- * average of IEC 62127-1. If the snapshots start after 10 %, the mean covers what they do. After 20 %, it is
- * 0. Items are as above. */
+/* After the last step, turns the integral into the pulse average of p^2. It is too low, or 0, if the
+ * snapshots start after 10 % of the integral. Items are as above. */
 typedef struct {
     ins_blocks blocks;
     int count, steps;
@@ -112,24 +111,26 @@ typedef struct {
     const ins_snapshot_link *links;
 } ins_pulse_average_map;
 
-INS_POINTWISE float ins_pulse_average_at(const ins_pulse_average_map *map, int snapshot, int plane, int point,
+INS_POINTWISE float ins_pulse_average_at(const ins_pulse_average_map *map, int latest, int plane, int point,
                                          float total)
 {
-    const float low = 0.1f * total, high = 0.9f * total;
-    float later = total, duration = 0, rise = 0;
-    for (int steps = map->steps; snapshot && later > low; snapshot = map->links[snapshot].earlier) {
-        if (map->links[snapshot].steps >= steps)
-            continue;
-        const float value = ins_plane_of_snapshot(&map->blocks, snapshot, plane)[point];
-        const float within = (later < high ? later : high) - (value > low ? value : low);
-        if (value < high)
-            duration +=
-                (float)(steps - map->links[snapshot].steps) * (later > value ? within / (later - value) : 1);
-        rise += within > 0 ? within : 0;
-        later = value;
-        steps = map->links[snapshot].steps;
+    float mean = 0;
+    for (int round = 0; latest && total > 0 && round < INS_WINDOW_PASSES; round++) {
+        ins_window_pass pass = ins_begin_window_pass(mean);
+        ins_window_edge later = {(float)map->steps, 1};
+        for (int s = latest; s && later.level > 0.1f; s = map->links[s].earlier) {
+            if (map->links[s].steps >= map->steps)
+                continue;
+            const ins_window_edge edge = {(float)map->links[s].steps,
+                                          ins_plane_of_snapshot(&map->blocks, s, plane)[point] / total};
+            ins_try_window_stretch(&pass, edge, later);
+            later = edge;
+        }
+        if (ins_window_mean(&pass) <= mean)
+            break;
+        mean = ins_window_mean(&pass);
     }
-    return duration > 0 && later < 2 * low ? rise / duration : 0;
+    return mean * total;
 }
 
 INS_POINTWISE void ins_pulse_average_item(const ins_pulse_average_map *map, ins_index item, ins_clock clock)
