@@ -42,6 +42,8 @@ WAVEFORMS = {
     "untitled times": (columns(STEPS / 4e6, WAVE), 2),
     "decimal commas": (lines(*(f"{value:.4f}".replace(".", ",") for value in WAVE)), 2),
     "spaces": ("# t p\n" + columns(STEPS / 4e6, WAVE, between=" "), 2),
+    "numbers in a title": ("Scope v1.2\nPulse at 0.5 MHz\n" + lines(*WAVE), 1),
+    "numbers in a header": ("Channel 1,y = 0.5 mm\n" + columns(WAVE, WAVE), 2),
     "one row": (",".join(map(str, WAVE)), 2),
     "double spaced": (lines(*WAVE).replace("\n", "\r\r\n"), 1),
 }
@@ -74,6 +76,9 @@ def test_times_give_the_sample_rate(scenes):
         (lines("1,5", "3,25", "-2,75", "1,125", "2,5"), "or one with decimal commas"),
         (lines("0,1", "0.5,0.3", "0.2,-0.4"), "samples or the numbers of the columns"),
         (lines("p", "about 0.1", *WAVE), "wave.csv:2: this row may be a title or a sample"),
+        (lines("about 0.0000", *WAVE), "wave.csv:1: this row may be a title or a sample"),
+        (lines("~0", *WAVE), "wave.csv:1: this row may be a title or a sample"),
+        ("0 V,0 V\n" + columns(WAVE, WAVE), "wave.csv:1: this row may be a title or a sample"),
         ("a,b\n" + columns(WAVE, [""] * 24), "column 2 has a title but is empty"),
         (columns(WAVE, WAVE, WAVE), "has 3 columns"),
     ],
@@ -95,8 +100,10 @@ def array_scene(scenes, text):
         "Elem. No.,X pos [mm],pos_y_mm,phase in deg,delay/us,enabled\n1,1,-1,0,0,no\n2,1,1,90,1.5,TRUE\n",
         "# x, y\nx_mm,y_mm,phase_deg,delay_us,active,notes\n1,-1,0,0,0,2nd\n# 2,0,0,0,1\n1,1,90,1.5,1\n",
         "# x (mm) y (mm) phase (deg) delay (us) amplitude\n1 -1  0 0 0\n1  1 90 1.5 1\n",
+        '"x\r\n(mm)",y_mm,phase_deg,delay_us,active,note\n1,-1,0,0,0,"old,\n""2"" is new"\n1,1,90,1.5,1,"3;\n4"\n',
+        'A 2" probe\nx_mm,y_mm,phase_deg,delay_us,active,note\n1,-1,0,0,0,"\n1,1,90,1.5,1,"\n',
     ],
-    ids=["prefixes", "switch", "comments", "spaces"],
+    ids=["prefixes", "switch", "comments", "spaces", "line breaks", "stray quotes"],
 )
 def test_an_element_table_as_it_is_saved(scenes, text):
     output = scenes.run(array_scene(scenes, text))
@@ -127,3 +134,8 @@ def test_a_column_that_could_be_misread(scenes, title, cells, message):
 def test_a_row_that_may_be_switched_off(scenes):
     text = "id,x_mm,y_mm\nA1,1,-1\n#A2,1,0\nA3,1,1\n"
     assert "array.csv:3: this row may be a comment" in scenes.refusal(array_scene(scenes, text))
+
+
+def test_an_element_above_the_header(scenes):
+    text = "A1,1,-1\nid,x_mm,y_mm\nK1,1,1\n"
+    assert "array.csv:1: this row of numbers is above the header" in scenes.refusal(array_scene(scenes, text))

@@ -35,8 +35,10 @@ bool ins_starts_as_number(const char *cell)
 /* The separator of a line that holds numbers. Spaces count only if they are between two numbers. */
 static char separator_of(const char *line, size_t length)
 {
-    if (memchr(line, ';', length))
-        return ';';
+    bool quoted = false;
+    for (size_t i = 0; i < length; quoted ^= line[i++] == '"')
+        if (line[i] == ';' && !quoted)
+            return ';';
     const char *start = line + strspn(line, " \t"), *gap = start + strcspn(start, " \t\r\n");
     const char *tab = start + strcspn(start, "\t\r\n");
     if (*tab == '\t' && tab + strspn(tab, " \t") < line + length && tab[-1] != ',')
@@ -58,6 +60,24 @@ static char find_separator(const char *text)
     return separator;
 }
 
+/* A quoted cell may hold line breaks, which become spaces. A quote that does not enclose a whole cell, such
+ * as a ditto mark or one for inches, is left alone. */
+static void join_quoted_lines(char *text)
+{
+    static const char between[] = ",;\t\r\n";
+    for (char *cell = text; *cell; cell += strcspn(cell, between), cell += strspn(cell, between)) {
+        cell += strspn(cell, " ");
+        if (*cell != '"' || strchr("\r\n", cell[1]))
+            continue;
+        char *end = strchr(cell + 1, '"');
+        while (end && end[1] == '"')
+            end = strchr(end + 2, '"');
+        for (; end && strchr(between, end[1]) && cell < end; cell++)
+            if (*cell == '\r' || *cell == '\n')
+                *cell = ' ';
+    }
+}
+
 ins_status ins_csv_open(ins_pool *pool, const char *path, ins_csv *csv, ins_error *err)
 {
     size_t size;
@@ -68,6 +88,7 @@ ins_status ins_csv_open(ins_pool *pool, const char *path, ins_csv *csv, ins_erro
     csv->hash = ins_hash(csv->rest, size, 0);
     if (strncmp(csv->rest, "\xef\xbb\xbf", 3) == 0)
         csv->rest += 3;
+    join_quoted_lines(csv->rest);
     csv->separator = find_separator(csv->rest);
     for (const char *at = csv->rest; *at; at++)
         csv->most_rows += *at == '\n' || (*at == '\r' && at[1] != '\n');
@@ -150,6 +171,15 @@ ins_status ins_csv_number(const ins_csv *csv, int column, const char *name, ins_
         return INS_OK;
     snprintf(number, sizeof number, "column %d", column + 1);
     return ins_fail(err, INS_EINPUT, "%s:%d: %s %s", csv->path, csv->line, name ? name : number, why.message);
+}
+
+int ins_csv_count_numbers(const ins_csv *csv, ins_measure measure)
+{
+    int numbers = 0;
+    double value;
+    for (int i = 0; i < csv->count; i++)
+        numbers += ins_csv_number(csv, i, NULL, measure, 1, &value, NULL) == INS_OK;
+    return numbers;
 }
 
 ins_title ins_split_title(const char *cell)

@@ -35,6 +35,8 @@ ins_status ins_csv_next(ins_csv *csv, ins_error *err);
 ins_status ins_csv_number(const ins_csv *csv, int column, const char *name, ins_measure measure,
                           double bare_size, double *value, ins_error *err);
 
+int ins_csv_count_numbers(const ins_csv *csv, ins_measure measure); /* in the row at hand */
+
 /* Whether a cell starts as a number does. */
 bool ins_starts_as_number(const char *cell);
 

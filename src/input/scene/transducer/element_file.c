@@ -146,9 +146,20 @@ static ins_status read_titles(ins_csv *csv, table *head, ins_error *err)
 static ins_status read_header(ins_csv *csv, int dimensions, table *head, ins_error *err)
 {
     csv->keeps_comments = true;
-    do
+    int stray_line = 0; /* of a row of numbers, as sorting puts above the header */
+    for (;;) {
         INS_TRY(ins_csv_next(csv, err));
-    while (csv->count && !is_header(csv, head));
+        if (!csv->count || is_header(csv, head))
+            break;
+        const int numbers = ins_csv_count_numbers(csv, INS_LENGTH);
+        if (!stray_line && numbers > 1 && 2 * numbers > csv->count && strncmp(csv->cells[0], "# ", 2) != 0)
+            stray_line = csv->line;
+    }
+    if (csv->count && stray_line && !head->first_format)
+        return ins_fail(
+            err, INS_EINPUT,
+            "%s:%d: this row of numbers is above the header; expected it below, or \"# \" before a title",
+            csv->path, stray_line);
     const bool in_comment = csv->count && *csv->cells[0] == '#';
     csv->keeps_comments = false;
     INS_TRY(read_titles(csv, head, err));

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 typedef struct {
     ins_csv csv;
@@ -50,15 +51,6 @@ static commas find_decimal_commas(const char *text)
     return !any ? NO_DECIMAL_COMMAS : certain ? DECIMAL_COMMAS : EITHER;
 }
 
-static bool holds_number(const ins_csv *csv)
-{
-    double value;
-    for (int i = 0; i < csv->count; i++)
-        if (ins_csv_number(csv, i, NULL, INS_PLAIN, 1, &value, NULL) == INS_OK)
-            return true;
-    return false;
-}
-
 static bool is_missing_value(const char *cell)
 {
     static const char *const words[] = {"nan",      "-nan",      "na",   "n/a",  "<na>",
@@ -69,16 +61,23 @@ static bool is_missing_value(const char *cell)
     return ins_find_word(cell, words) >= 0 || spreadsheet_error;
 }
 
-/* Such as "0.25 V", "(0.25)" or, below a header, "about 0.25". */
-static bool may_be_sample(const char *cell, bool below_title)
+/* Such as "about 0.25", "0 V" or "(0)". A title may have a whole number, as "Channel 1" has, or one that is a
+ * frequency, a time or a length. */
+static bool may_be_sample(const char *cell)
 {
-    const char *point = strpbrk(cell, ".,");
-    const bool decimal =
-        point && point > cell && ins_starts_as_number(point - 1) && ins_starts_as_number(point + 1);
-    const bool fullwidth = strncmp(cell, "０", 3) >= 0 && strncmp(cell, "９", 3) <= 0;
-    return *cell != '#' &&
-           (fullwidth || (decimal && (below_title || (point < cell + 4 &&
-                                                      strlen(point + strspn(point, ".," DIGITS)) <= 2))));
+    if (strncmp(cell, "０", 3) >= 0 && strncmp(cell, "９", 3) <= 0)
+        return true;
+    const char *number = cell + strcspn(cell, DIGITS), *point = number + strspn(number, DIGITS), *end = point;
+    if (*point && strchr(".,", *point) && strspn(point + 1, DIGITS))
+        end += 1 + strspn(point + 1, DIGITS);
+    if (*end && strchr("eE", *end) && ins_starts_as_number(end + 1))
+        end += 1 + strspn(end + 1, "+-" DIGITS);
+    const ins_title after = ins_split_title(end);
+    if (!*number || strpbrk(end, DIGITS) || (number > cell && strchr(LETTERS "_", number[-1])) ||
+        ins_unit_size(after.words[0], INS_FREQUENCY) > 0 || ins_unit_size(after.words[0], INS_TIME) > 0 ||
+        ins_unit_size(after.words[0], INS_LENGTH) > 0)
+        return false;
+    return end > point || (cell + strcspn(cell, LETTERS "#") > number && strlen(end) <= strlen(" kPa"));
 }
 
 /* Looks for the title of a column of times or row numbers, and for the unit of the times. */
@@ -87,12 +86,15 @@ static ins_status read_titles(reader *in, ins_error *err)
     static const char *const times[] = {"t", "time", "times", "timestamp", "seconds", NULL};
     static const char *const indices[] = {"index", "idx", "n", "i", "no", "row", "unnamed", NULL};
     const ins_csv *csv = &in->csv;
-    in->doubtful_line = csv->count == 1 && may_be_sample(csv->cells[0], in->titles > 0) ? csv->line : 0;
+    const bool all_text = *csv->cells[0] != '#' && ins_csv_count_numbers(csv, INS_PLAIN) == 0;
+    in->doubtful_line = 0;
     in->titles = csv->count;
     for (int i = 0; i < csv->count; i++) {
         if (is_missing_value(csv->cells[i]) && (csv->count == 1 || is_missing_value(csv->cells[!i])))
             return ins_fail(err, INS_EINPUT, "%s:%d: column %d is \"%.60s\"; expected a number", csv->path,
                             csv->line, i + 1, csv->cells[i]);
+        if (all_text && may_be_sample(csv->cells[i]))
+            in->doubtful_line = csv->line;
         const ins_title title = ins_split_title(csv->cells[i]);
         const double unit =
             title.count && title.count <= 2 ? ins_unit_size(title.words[title.count - 1], INS_TIME) : 0;
@@ -130,7 +132,7 @@ static ins_status read_header(reader *in, ins_error *err)
         if (!csv->count)
             return ins_fail(err, INS_EINPUT, "%s has no numbers; expected a sample in each row", csv->path);
         const bool comment = *csv->cells[0] == '#' && csv->cells[0][1] == ' ';
-        const bool numbered = !comment && holds_number(csv);
+        const bool numbered = !comment && ins_csv_count_numbers(csv, INS_PLAIN) > 0;
         if (numbered && !(csv->count > 1 && !ins_starts_as_number(csv->cells[0]) &&
                           !is_missing_value(csv->cells[0]) && counts_columns(csv, 1)))
             break;
@@ -139,7 +141,7 @@ static ins_status read_header(reader *in, ins_error *err)
     }
     csv->keeps_comments = false;
     in->width = csv->count;
-    if (in->width == 1 && in->doubtful_line)
+    if (in->width == in->titles && in->doubtful_line)
         return ins_fail(
             err, INS_EINPUT,
             "%s:%d: this row may be a title or a sample; expected a plain number, or \"# \" before a title",
