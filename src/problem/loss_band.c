@@ -3,6 +3,7 @@
 #include "problem/loss_band.h"
 
 #include "base/numbers.h"
+#include "problem/medium/metal.h"
 #include "problem/parts.h"
 #include "problem/survey.h"
 
@@ -66,6 +67,18 @@ static void band_of_wave(const ins_wave *wave, double dt, double top, double ban
         wave->kind == INS_TONE_WAVE ? 0 : (wave->envelope == INS_RECTANGULAR ? 5 : 2.5) / wave->cycles;
     band[0] = wave->frequency * fmax(1 - spread, fmin(0.25, wave->cycles / 12));
     band[1] = fmax(wave->frequency, fmin(wave->frequency * (1 + spread), top));
+}
+
+double ins_points_for_drive(const ins_problem *problem)
+{
+    const ins_request *request = &problem->request;
+    const ins_drive *drive = ins_first_drive(request);
+    if (!drive || ins_design_frequency(request) > 0)
+        return ins_design_points(problem);
+    const double edge = ins_highest_frequency(&problem->model, request->slowest);
+    double band[2] = {INFINITY, 0};
+    band_of_wave(&drive->wave, request->dt, edge, band);
+    return 4 * edge / (band[0] + band[1]);
 }
 
 ins_relaxation ins_loss_band(const ins_problem *problem)

@@ -1,5 +1,6 @@
 #include "problem/shocks.h"
 
+#include "problem/loss_band.h"
 #include "problem/medium/metal.h"
 #include "solver/physics/acoustic/stability.h"
 
@@ -27,7 +28,7 @@ ins_shocks ins_shocks_for(const ins_problem *problem)
     if (!model->medium.nonlinear || !model->medium.absorbs_shocks)
         return (ins_shocks){0};
     /* In full, these leave a front that overshoots by about as much as its width takes off a sawtooth. */
-    const double front = fmax(0, fmin(2 * ins_design_points(problem) / POINTS_FOR_A_FRONT - 1, 1));
+    const double front = fmax(0, fmin(2 * ins_points_for_drive(problem) / POINTS_FOR_A_FRONT - 1, 1));
     ins_shocks shocks = {.on_all = 1.55 * front, .on_short = 1 - 0.6 * front};
     /* The shortest wave may take half the viscosity that the usual step bears. A longer step bears less. */
     const int axes = (model->axis[0].points > 1) + (model->axis[1].points > 1) + (model->axis[2].points > 1);

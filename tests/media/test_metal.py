@@ -91,6 +91,76 @@ def test_a_grid_that_is_too_coarse_for_metal(tmp_path):
     assert done.returncode == 0 and "metal passes" in done.stdout
 
 
+@pytest.mark.parametrize("drive", [{}, {"cycles": 2}], ids=["tone", "pulse"])
+@pytest.mark.parametrize("domain", [{"x": [0, 10 * MM], "y": [-5 * MM, 5 * MM]}, {"dimensions": 2}])
+@pytest.mark.parametrize("kind", ["layer", "labels"])
+def test_metal_beyond_the_domain_changes_nothing(tmp_path, kind, domain, drive):
+    labels = np.zeros((4, 80, 1), np.uint8)
+    labels[:, 70:] = 1
+    file = save(tmp_path / "a.nii", labels, grid_affine(1, [0, 0, 0]))
+    region = (
+        {"type": "layer", "from": 70 * MM, "material": "steel"}
+        if kind == "layer"
+        else {"type": "labels", "file": file, "mapping": {0: "water", 1: "steel"}}
+    )
+    bone = {"type": "sphere", "centre": [6 * MM, 0], "radius": 2 * MM, "material": "cortical_bone"}
+    sections = SECTIONS | {"drive": SECTIONS["drive"] | drive}
+    got, want = (
+        datasets("run", tmp_path, domain, {"materials": METALS, "regions": regions}, **sections)
+        for regions in ([region, bone], [bone])
+    )
+    assert got["dx"] == want["dx"] and got["dt"] == want["dt"]
+    name = "p_max_all" if drive else "p_amp_all"
+    assert got[name] == pytest.approx(want[name], abs=1e-3)
+
+
+def pulse_through_steel(thickness):
+    """The exact peaks of one cycle: before the plate, in it, and behind it."""
+    speed, density = MATERIALS["steel"]
+    t, fading = np.arange(1 << 13) * 2e-8, 1e5  # the fading keeps late echoes from wrapping round
+    cycles = np.minimum(5e5 * t, 1)
+    pulse = np.fft.rfft(np.sin(2 * np.pi * cycles) * np.sin(np.pi * cycles) ** 2 * np.exp(-fading * t))
+    s = 2j * np.pi * np.fft.rfftfreq(len(t), t[1]) + fading
+    r, across = (speed * density - 1.5e6) / (speed * density + 1.5e6), np.exp(-s * thickness / speed)
+    echoes, part = 1 / (1 - (r * across) ** 2), np.linspace(0, 1, 41)[:, None]
+    before = 1 + r * (1 - across**2) * echoes * np.exp(-2 * s * part * MM / 1500)
+    into = np.exp(-s * part * thickness / speed)
+    inside = (1 + r) * echoes * (into - r * across**2 / into)
+    return [
+        abs(np.fft.irfft(pulse * gain) * np.exp(fading * t))[..., :1000].max()
+        for gain in (before, inside, (1 - r * r) * across * echoes)
+    ]
+
+
+@pytest.mark.parametrize("start", [7, 7.04])
+def test_one_cycle_on_a_plate(tmp_path, start):
+    layer = {"type": "layer", "from": start * MM, "to": (start + 3) * MM, "material": "steel"}
+    out = datasets(
+        "run",
+        tmp_path,
+        {"x": [0, 14 * MM]},
+        {"materials": METALS, "regions": [layer]},
+        drive={"frequency": "500 kHz", "cycles": 1},
+        transducers=[{"type": "point", "position": 2 * MM, "pressure": 1}],
+        record={"sensors": [{"point": 13 * MM}]},
+    )
+    assert [*out["material_p_peak"], abs(out["p"]).max()] == pytest.approx(
+        pulse_through_steel(3 * MM), rel=0.02
+    )
+
+
+def test_a_short_pulse_on_metal_gets_a_finer_grid(tmp_path):
+    wire = {"type": "sphere", "centre": [2 * MM, 0], "radius": MM, "material": "steel"}
+    for cycles, points in (1, 24), (4, 12):
+        sections = SECTIONS | {
+            "drive": SECTIONS["drive"] | {"cycles": cycles},
+            "time": {"duration": "0.1 us"},
+        }
+        domain = {"x": [0, 4 * MM], "y": [-4 * MM, 4 * MM]}
+        out = datasets("run", tmp_path, domain, {"materials": METALS, "regions": [wire]}, **sections)
+        assert out["dx"] == pytest.approx(3 * MM / points)
+
+
 @pytest.mark.parametrize("method", ["steady", pytest.param("stepping", marks=long)])
 @pytest.mark.parametrize("cells", [1, 12])
 def test_arrays(method, cells):

@@ -296,6 +296,27 @@ def test_a_shock_keeps_its_first_harmonics_and_turns_its_loss_into_heat():
     assert results["Q_term"] == pytest.approx(BETA * MHZ * jump**3 / (6 * 1000**2 * SPEED**4), rel=0.05)
 
 
+def test_a_fine_grid_keeps_a_shocked_pulse_from_ringing():
+    """A plane wave's peaks never exceed its source's. The signal has no stated frequency."""
+    points, dt = 144, 1 / (480 * MHZ)
+    cycles = np.arange(4 * 480) / 480
+    signal = 40e6 * np.sin(2 * np.pi * cycles) * np.sin(np.pi * cycles / 4) ** 2
+    results = run(
+        shape=[6 * points],
+        spacing=SPEED / MHZ / points,
+        sound_speed=SPEED,
+        BonA=2 * (BETA - 1),
+        dt=dt,
+        steps=9 * 480,
+        pml_size=points // 2,
+        source_points=[10],
+        source_p=signal,
+        sensor_points=[9 * points // 2],
+    )
+    assert abs(np.diff(results["p"])).max() > 10 * abs(np.diff(signal)).max()
+    assert [results["p"].max(), results["p"].min()] == pytest.approx([signal.max(), signal.min()], rel=0.02)
+
+
 def test_the_difference_tone_of_two_in_air():
     """Westervelt's: beta (k2 - k1) p1 p2 x / (2 rho c^2)."""
     speed, density, beta, pressure = 343.0, 1.2, 1.2, 50.0

@@ -44,6 +44,12 @@ def test_a_plane_wave_has_the_peaks_of_weak_shock_theory(scenes):
     assert found["material_p_peak"] == pytest.approx(PRESSURE, rel=0.02)
 
 
+def test_a_long_line_gets_the_finest_grid_that_fits(scenes):
+    brief = {"drive": {"frequency": FREQUENCY, "cycles": 3}, "time": {"duration": "0.1 us"}}
+    found = scenes.run(plane_wave(x=[0, 200 * WAVELENGTH]) | brief)
+    assert found["dx"] == pytest.approx(WAVELENGTH / 72) and "form a shock" in scenes.log
+
+
 @pytest.mark.parametrize("points", [12, 24, 48])
 def test_ripple_on_a_coarse_grid_stays_out_of_the_rarefaction(scenes, points):
     found = scenes.run(plane_wave(points_per_wavelength=points))

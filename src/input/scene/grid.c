@@ -10,7 +10,7 @@
 #define POINTS_FOR_A_HARMONIC 3.0
 #define STEEP_SIGMA 0.6 /* the shock parameter is an estimate, so this lies well below a shock's */
 #define SHOCK_SIGMA 0.8 /* from here on, 8 harmonics do not make up the peak */
-enum { POINTS_FOR_A_SHOCK = 144, MOST_SHOCKED_WAVELENGTHS = 250 };
+enum { POINTS_FOR_A_SHOCK = 144 };
 /* That the default grid is refined for, in 1D or 2D, and in 3D. Beyond these the user should weigh the cost.
  */
 static const int most_harmonics[] = {8, 4};
@@ -124,24 +124,30 @@ static ins_status check_transducers(const ins_scene *scene, ins_error *err)
     return ins_scene_check_inside(scene, set->target.node, &target, set->target.given, err);
 }
 
+/* A finer grid costs little in 1D. It lowers the ripple beside a source, in which a plane wave peaks, and
+ * shows the peaks in a foil and at a shock. For a tone it also slows the steady solver in metal. */
+static double points_for_line(const ins_scene *scene, double wavelength, double sigma)
+{
+    enum { FEWEST = 12, MOST_IN_ALL = 14400 };
+    const double *ends = scene->request.range[0];
+    const double for_metal =
+        ins_media_points_for_metal(scene->media) * (scene->drive.kind == INS_TONE_WAVE ? 1.5 : 3);
+    return fmin(fmax(sigma > SHOCK_SIGMA ? POINTS_FOR_A_SHOCK : FEWEST, for_metal),
+                floor(MOST_IN_ALL * wavelength / (ends[1] - ends[0])));
+}
+
 /* The default points a wavelength: the most that the pulse, the harmonics or the medium asks for. `harmonics`
  * is 0 if none are to be carried. */
-static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, bool shocks,
-                                double *points, ins_error *err)
+static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, double *points,
+                                ins_error *err)
 {
-    enum { POINTS_IN_1D = 12, MOST_WAVELENGTHS = 1000 };
     double for_pulse = 0;
     if (!scene->document.first_format)
         INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, &for_pulse, err));
-    *points = fmax(
-        fmax(INS_POINTS_PER_WAVELENGTH, for_pulse),
-        fmax(POINTS_FOR_A_HARMONIC * (double)harmonics, ins_media_points_wanted(scene->media, wavelength)));
-    /* A plane wave peaks in the ripple beside its source. A finer grid lowers that, at little cost in 1D. */
-    const double *ends = scene->request.range[0];
-    if (scene->domain.dimensions == 1 && ends[1] - ends[0] < MOST_WAVELENGTHS * wavelength)
-        *points = fmax(*points, POINTS_IN_1D);
-    if (scene->domain.dimensions == 1 && ends[1] - ends[0] < MOST_SHOCKED_WAVELENGTHS * wavelength && shocks)
-        *points = fmax(*points, POINTS_FOR_A_SHOCK);
+    const double for_medium =
+        fmax(ins_media_points_for_metal(scene->media), ins_media_points_for_solid(scene->media, wavelength));
+    *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, for_pulse),
+                   fmax(POINTS_FOR_A_HARMONIC * (double)harmonics, for_medium));
     return INS_OK;
 }
 
@@ -178,8 +184,11 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
                            ins_min(ins_harmonics_grown(sigma), most_harmonics[scene->domain.dimensions == 3]))
                  : 0;
     double points = given->points_per_wavelength;
-    if (given->spacing == 0 && points == 0)
-        INS_TRY(choose_points(scene, wavelength, carried, sigma > SHOCK_SIGMA, &points, err));
+    if (given->spacing == 0 && points == 0) {
+        INS_TRY(choose_points(scene, wavelength, carried, &points, err));
+        if (scene->domain.dimensions == 1)
+            points = fmax(points, points_for_line(scene, wavelength, sigma));
+    }
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
     warn_of_distortion(scene->settings.log, sigma, wavelength / *spacing);
     double longest = 0;
@@ -190,6 +199,30 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
                              "is %g Hz, so the whole domain is smaller than one grid cell of %.3g m; "
                              "expected a unit, as in \"%g kHz\", or a \"spacing\"",
                              frequency, *spacing, frequency);
+    return INS_OK;
+}
+
+static ins_status fit_domain(ins_scene *scene, const ins_request *request, double spacing, ins_error *err)
+{
+    const double frequency = scene->drive.frequency;
+    return ins_scene_fit_domain(
+        scene, frequency > 0 ? request->slowest / frequency : INS_POINTS_PER_WAVELENGTH * spacing, spacing,
+        err);
+}
+
+/* Metal beyond the domain must not set the grid or the step. The coarsest grid reaches farthest. */
+static ins_status confine_medium(ins_scene *scene, ins_request *request, ins_error *err)
+{
+    const ins_domain_request *given = &scene->request;
+    const double frequency = scene->drive.frequency;
+    const double points =
+        given->points_per_wavelength > 0 ? given->points_per_wavelength : INS_POINTS_PER_WAVELENGTH;
+    const double spacing =
+        given->spacing > 0 || frequency == 0 ? given->spacing : request->slowest / frequency / points;
+    if (given->fitted && spacing > 0)
+        INS_TRY(fit_domain(scene, request, spacing, err));
+    ins_media_confine(scene->media, &scene->domain, given->range, (given->fitted ? 2 : 1) * spacing);
+    ins_media_speeds(scene->media, &request->slowest, &request->fastest);
     return INS_OK;
 }
 
@@ -261,12 +294,11 @@ ins_status ins_scene_describe_domain(ins_scene *scene, ins_request *request, ins
     double points[3] = {0};
     INS_TRY(check_transducers(scene, err));
     INS_TRY(ins_transducer_set_aim(&scene->transducers, err));
+    INS_TRY(confine_medium(scene, request, err));
     INS_TRY(choose_spacing(scene, request, err));
-    const double spacing = request->axis[0].spacing, frequency = scene->drive.frequency;
+    const double spacing = request->axis[0].spacing;
     if (given->fitted)
-        INS_TRY(ins_scene_fit_domain(
-            scene, frequency > 0 ? request->slowest / frequency : INS_POINTS_PER_WAVELENGTH * spacing,
-            spacing, err));
+        INS_TRY(fit_domain(scene, request, spacing, err));
     request->place = ins_hash(given->range, sizeof given->range, 0);
     if (scene->domain.turned)
         request->place = ins_hash(scene->domain.axes, sizeof scene->domain.axes,

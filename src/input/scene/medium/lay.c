@@ -27,11 +27,14 @@ static double thinnest_solid(const ins_painting *painting)
     return thinnest;
 }
 
-double ins_media_points_wanted(const ins_media *media, double wavelength)
+double ins_media_points_for_metal(const ins_media *media)
 {
-    return fmax(
-        ins_points_for_metal(ins_metals_of(media)),
-        fmin(POINTS_ACROSS_SOLID * wavelength / thinnest_solid(&media->medium), MOST_POINTS_FOR_SOLID));
+    return ins_points_for_metal(ins_metals_of(media));
+}
+
+double ins_media_points_for_solid(const ins_media *media, double wavelength)
+{
+    return fmin(POINTS_ACROSS_SOLID * wavelength / thinnest_solid(&media->medium), MOST_POINTS_FOR_SOLID);
 }
 
 static int by_size(const void *a, const void *b)

@@ -54,27 +54,11 @@ static void survey_paints(ins_media *media)
         media->has_gas |= paint->gas;
         media->has_rigid |= paint->rigid;
         media->has_solid |= paint->shear_speed > 0;
-        if (!paint->gas && !paint->rigid) {
-            media->lightest =
-                media->has_dense && media->lightest < paint->density ? media->lightest : paint->density;
-            media->heaviest = media->heaviest > paint->density ? media->heaviest : paint->density;
-            media->has_dense = true;
-        }
+        media->has_dense |= !paint->gas && !paint->rigid;
         media->unlabelled = material->tissue == INS_BRAIN_OR_SKIN ? paint->material : media->unlabelled;
     }
     for (int i = 0; media->unlabelled >= 0 && i < media->medium.count; i++)
         media->labels = media->medium.regions[i].label_count ? &media->medium.regions[i] : media->labels;
-}
-
-/* Among the fluids whose material is in a set. */
-static ins_metal_survey survey_metals(const ins_palette *palette, uint64_t materials)
-{
-    ins_metal_survey survey = {0};
-    for (const ins_paint *paint = palette->paints; paint < palette->paints + palette->count; paint++)
-        if (!paint->gas && !paint->rigid && paint->shear_speed == 0 &&
-            materials & ins_material_bit(paint->material))
-            ins_note_matter(&survey, sqrtf(paint->density / paint->compressibility), paint->density);
-    return survey;
 }
 
 /* Whether it is all in balls or rods, which no later region cuts into. */
@@ -90,6 +74,56 @@ static bool metal_is_round(const ins_painting *painting)
             return false;
     }
     return true;
+}
+
+static void survey_dense_paints(ins_media *media)
+{
+    const ins_palette *palette = &media->medium.palette;
+    ins_metal_survey metals = {0};
+    float lightest = INFINITY, heaviest = 0, least_slowness2 = INFINITY;
+    bool strays = false;
+    for (const ins_paint *paint = palette->paints; paint < palette->paints + palette->count; paint++) {
+        const bool stray = ins_is_stray_metal(media, paint);
+        strays |= stray;
+        if (paint->gas || paint->rigid || stray)
+            continue;
+        lightest = fminf(lightest, paint->density);
+        heaviest = fmaxf(heaviest, paint->density);
+        least_slowness2 = fminf(least_slowness2, paint->density * paint->compressibility);
+        if (paint->shear_speed == 0)
+            ins_note_matter(&metals, sqrtf(paint->density / paint->compressibility), paint->density);
+    }
+    metals.round = ins_meets_metal(metals) && metal_is_round(&media->medium);
+    media->metals = metals;
+    media->lightest = heaviest > 0 ? lightest : 0;
+    media->heaviest = heaviest;
+    media->fastest = strays ? rint(100 / sqrt((double)least_slowness2)) / 100 : 0; /* as it was stated */
+}
+
+void ins_media_confine(ins_media *media, const ins_domain *domain, const double range[3][2], double margin)
+{
+    const ins_painting *painting = &media->medium;
+    if (media->materials.first_format || (!ins_meets_metal(media->metals) && !media->beyond))
+        return;
+    ins_neighbourhood box = {.margin = margin};
+    double middle[3] = {0}, radius = 0;
+    for (int a = 0; a < 3 && a < domain->dimensions; a++) {
+        box.low[a] = range[a][0];
+        box.high[a] = range[a][1];
+        middle[a] = (range[a][0] + range[a][1]) / 2;
+        radius = hypot(radius, range[a][1] - middle[a]);
+    }
+    uint64_t found = ins_material_bit(painting->palette.paints[INS_BACKGROUND_PAINT].material);
+    for (int i = 0; i < painting->count; i++) {
+        ins_voxels voxels;
+        const ins_region region = ins_region_on(domain, &painting->regions[i], &voxels);
+        if (ins_region_relation(&region, &box) != INS_OUTSIDE)
+            found |= region.voxels
+                         ? ins_voxels_near(region.voxels, &painting->palette, middle, radius + margin)
+                         : ins_material_bit(painting->palette.paints[region.paint].material);
+    }
+    media->beyond = ~found;
+    survey_dense_paints(media);
 }
 
 static void set_airborne(ins_media *media, bool airborne)
@@ -153,9 +187,7 @@ ins_status ins_media_read(const ins_document *document, const ins_node *medium,
     media->exported = settings.exported;
     INS_TRY(ins_region_tree_build(&media->medium, document->pool, &media->tree, err));
     survey_paints(media);
-    if (ins_meets_metal(survey_metals(&media->medium.palette, UINT64_MAX))) /* a volume may lack its label */
-        media->metals = survey_metals(&media->medium.palette, ins_media_near(media, (double[3]){0}, 1e9));
-    media->metals.round = ins_meets_metal(media->metals) && metal_is_round(&media->medium);
+    survey_dense_paints(media);
     set_airborne(media, materials->used[background].gas);
     if (media->pressure.count) {
         double middle[3];
@@ -171,7 +203,7 @@ void ins_media_speeds(const ins_media *media, double *slowest, double *fastest)
     const ins_materials *materials = &media->materials;
     const int dense = materials->fastest[1] > 0;
     *slowest = materials->slowest[dense];
-    *fastest = materials->fastest[dense];
+    *fastest = media->fastest > 0 ? fmax(media->fastest, *slowest) : materials->fastest[dense];
     if (media->airborne && !materials->first_format) {
         *slowest = fmin(*slowest, materials->slowest[0]);
         *fastest = fmax(*fastest, materials->fastest[0]);

@@ -29,11 +29,15 @@ ins_status ins_media_read(const ins_document *document, const ins_node *medium,
  * pressure, or at this point on a transducer. Call it before the speeds are asked for. */
 void ins_media_sound_starts_at(ins_media *media, const double position[3]);
 
+/* From now on, metal counts only if it comes within a margin of these ranges of the domain's axes. */
+void ins_media_confine(ins_media *media, const ins_domain *domain, const double range[3][2], double margin);
+
 /* The range of sound speeds, without what only reflects. */
 void ins_media_speeds(const ins_media *media, double *slowest, double *fastest);
 
-/* The points a wavelength that metal or a thin solid needs; 0 if there is neither. */
-double ins_media_points_wanted(const ins_media *media, double wavelength);
+/* The points a wavelength that a tone needs for metal, and for a thin solid; 0 if there is none. */
+double ins_media_points_for_metal(const ins_media *media);
+double ins_media_points_for_solid(const ins_media *media, double wavelength);
 /* Those that a grid has in a wavelength of the drive; 0 if there is no drive. */
 double ins_media_points_on(const ins_media *media, const ins_domain *domain);
 

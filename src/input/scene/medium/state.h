@@ -15,9 +15,11 @@ struct ins_media {
     double exponent;       /* as the scene sets it; NaN if it does not */
     bool exported;
     bool has_gas, has_rigid, has_dense; /* some paints are, or are neither */
-    float lightest, heaviest;           /* of those that are neither */
+    float lightest, heaviest;           /* of those that are neither, without stray metal */
+    double fastest;                     /* of those, if there is stray metal; otherwise 0 */
     bool has_solid;
-    ins_metal_survey metals;  /* among the fluids */
+    uint64_t beyond;          /* a bit for each material that is known to lie outside the domain */
+    ins_metal_survey metals;  /* among the fluids in the domain */
     bool airborne;            /* the sound travels in a gas, which so is more than a reflector */
     int unlabelled;           /* the material of a CT's soft tissue, or -1 */
     const ins_region *labels; /* the last volume of them, if there is such tissue to name */
@@ -37,6 +39,12 @@ static inline ins_laying ins_laying_on(const struct ins_media *media, const ins_
 static inline ins_metal_survey ins_metals_of(const struct ins_media *media)
 {
     return media->airborne || media->materials.first_format ? (ins_metal_survey){0} : media->metals;
+}
+
+static inline bool ins_is_stray_metal(const struct ins_media *media, const ins_paint *paint)
+{
+    return media->beyond & ins_material_bit(paint->material) && !paint->rigid && paint->shear_speed == 0 &&
+           sqrtf(paint->density / paint->compressibility) >= INS_METAL_IMPEDANCE;
 }
 
 /* The mix of a paint that only reflects; false for any other. */

@@ -80,7 +80,8 @@ static const averaging_rule *choose_rule(const stepped_medium *medium)
     bool gentle = !medium->media->materials.first_format;
     for (int i = 0; i < palette->count && gentle; i++) {
         const float its = mix_of(medium, &palette->paints[i]).part[COMPRESSIBILITY];
-        gentle = its == 0 || (its < GREAT_CONTRAST * usual && usual < GREAT_CONTRAST * its);
+        gentle = its == 0 || ins_is_stray_metal(medium->media, &palette->paints[i]) ||
+                 (its < GREAT_CONTRAST * usual && usual < GREAT_CONTRAST * its);
     }
     return gentle ? &wide : &narrow;
 }

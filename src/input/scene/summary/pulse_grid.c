@@ -27,5 +27,7 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
                        MOST);
     else if (periods < 0.7 && slowest < fastest)
         *points = FOR_ONE_CYCLE;
+    /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
+    *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return INS_OK;
 }
