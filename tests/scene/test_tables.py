@@ -100,7 +100,8 @@ def array_scene(scenes, text):
         "Elem. No.,X pos [mm],pos_y_mm,phase in deg,delay/us,enabled\n1,1,-1,0,0,no\n2,1,1,90,1.5,TRUE\n",
         "# x, y\nx_mm,y_mm,phase_deg,delay_us,active,notes\n1,-1,0,0,0,2nd\n# 2,0,0,0,1\n1,1,90,1.5,1\n",
         "# x (mm) y (mm) phase (deg) delay (us) amplitude\n1 -1  0 0 0\n1  1 90 1.5 1\n",
-        '"x\r\n(mm)",y_mm,phase_deg,delay_us,active,note\n1,-1,0,0,0,"old,\n""2"" is new"\n1,1,90,1.5,1,"3;\n4"\n',
+        '"x\r\n(mm)",y_mm,phase_deg,delay_us,active,note\n'
+        '1,-1,0,0,0,"old,\n""2"" is new"\n1,1,90,1.5,1,"3;\n4"\n',
         'A 2" probe\nx_mm,y_mm,phase_deg,delay_us,active,note\n1,-1,0,0,0,"\n1,1,90,1.5,1,"\n',
     ],
     ids=["prefixes", "switch", "comments", "spaces", "line breaks", "stray quotes"],
