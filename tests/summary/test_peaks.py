@@ -166,12 +166,15 @@ def test_the_scale_of_a_sampled_waveform_counts(scenes):
     np.savetxt(scenes.folder / "wave.csv", 3 * np.sin(2 * np.pi * t) * np.sin(np.pi * t / 8) ** 2)
     scene = {"domain": domain((0, 14), (-7, 7)), "transducers": [ARC]}
     sampled = peaks(scenes, scene | {"drive": TONE | {"file": "wave.csv", "sample_rate": "5 MHz"}})
-    assert "rms frequency" not in scenes.log
+    assert "oscillate" not in scenes.log
     assert sampled["water"] == pytest.approx(
         3 * peaks(scenes, scene | {"drive": TONE | {"cycles": 8}})["water"], rel=0.005
     )
-    scenes.run(scene | {"drive": TONE | {"file": "wave.csv", "sample_rate": "2.5 MHz"}})
-    assert "rms frequency of 251 kHz" in scenes.log
+    slower = peaks(scenes, scene | {"drive": TONE | {"file": "wave.csv", "sample_rate": "2.5 MHz"}})
+    assert "oscillate at 250 kHz" in scenes.log
+    assert slower["water"] == pytest.approx(
+        3 * peaks(scenes, scene | {"drive": {"frequency": "250 kHz", "cycles": 8}})["water"], rel=0.005
+    )
 
 
 def test_peaks_cover_the_whole_run_whatever_the_start(scenes):

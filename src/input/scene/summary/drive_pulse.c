@@ -4,21 +4,34 @@
 
 #include <stdlib.h>
 
-/* The rms frequency of a burst of one cycle is 1.3 times its carrier's. */
-static void check_frequency(const ins_log *log, double stated, const float *signal, int64_t count)
+/* In cycles a sample, from the half cycle with the most energy. Each ends where the signal crosses 0, or
+ * falls silent. */
+static double working_frequency(const float *signal, int64_t count, double silence)
 {
-    double squares = 0, slopes = 0;
+    double start = 0, energy = 0, most = 0, frequency = 0;
     for (int64_t n = 1; n < count; n++) {
-        squares += pow(signal[n], 2);
-        slopes += pow(signal[n] - signal[n - 1], 2);
+        const double before = fabsf(signal[n - 1]), now = fabsf(signal[n]);
+        const bool crosses = (signal[n - 1] < 0) != (signal[n] < 0);
+        energy += before * before;
+        if (!crosses && n < count - 1 && fmax(before, now) > silence)
+            continue;
+        const double end = (double)n - (crosses ? now / (before + now) : 0);
+        frequency = energy > most ? 0.5 / (end - start) : frequency;
+        most = fmax(most, energy);
+        start = end;
+        energy = 0;
     }
-    const double ratio = INS_PULSE_SAMPLES / (2 * INS_PI) * sqrt(slopes / squares);
-    if (ratio < 0.7 || ratio > 1.7)
+    return frequency;
+}
+
+static void check_frequency(const ins_log *log, double stated, double found)
+{
+    if (found < 0.7 * stated || found > 1.4 * stated)
         ins_say(
             log, INS_LOG_WARNING,
-            "the drive's samples have an rms frequency of %.3g kHz, but MI and the loss are taken at its "
-            "\"frequency\" of %.4g kHz. Check that, the sample rate, and whether the samples have an offset",
-            1e-3 * ratio * stated, 1e-3 * stated);
+            "the drive's samples oscillate at %.3g kHz, which MI is taken at, but its \"frequency\" is %.4g "
+            "kHz. Check that, the sample rate, and whether the samples have an offset",
+            1e-3 * found, 1e-3 * stated);
 }
 
 static int64_t first_above(const float *signal, int64_t first, int64_t count, double level)
@@ -73,7 +86,8 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive
     static const ins_defaults no_ramp = {0}; /* only a tone has one */
     const double length = wave->kind == INS_TONE_WAVE ? 0 : ins_wave_length(wave, &no_ramp, 0);
     *drive =
-        (ins_drive_pulse){.figures = {.peak = 1, .rarefaction = 1, .duration = INFINITY, .mean_square = 0.5}};
+        (ins_drive_pulse){.figures = {.peak = 1, .rarefaction = 1, .duration = INFINITY, .mean_square = 0.5},
+                          .frequency = wave->frequency};
     if (wave->kind == INS_TONE_WAVE || wave->kind == INS_NO_WAVE)
         return INS_OK;
     const bool sampled = wave->kind == INS_SAMPLED_WAVE;
@@ -93,9 +107,13 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive
             signal[n] = (float)(ins_wave_envelope(wave, &no_ramp, (double)n / rate) *
                                 sin(2 * INS_PI * (double)n / INS_PULSE_SAMPLES));
     }
-    if (sampled && log && wave->frequency > 0)
-        check_frequency(log, wave->frequency, signal, count);
     *drive = measure_pulses(signal, count, rate);
+    const bool own_frequency = sampled && wave->frequency > 0 && drive->pulses > 0;
+    drive->frequency = own_frequency
+                           ? rate * working_frequency(signal, count, INS_SILENT_SHARE * drive->figures.peak)
+                           : wave->frequency;
+    if (own_frequency && log)
+        check_frequency(log, wave->frequency, drive->frequency);
     free(signal);
     return INS_OK;
 }

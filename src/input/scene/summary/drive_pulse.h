@@ -14,6 +14,7 @@ typedef struct {
     /* A tone has the figures of its amplitude. Of several pulses, the mean square is the strongest one's, and
      * the duration is that which gives the integral of all. */
     ins_pulse_figures figures;
+    double frequency;     /* for MI: the carrier, or that of the samples; 0 if the wave states none */
     int pulses;           /* that silence parts */
     double start, length; /* of the strongest one, in s */
     double shown;         /* the time that it takes to show its figures */

@@ -30,7 +30,6 @@ struct ins_summary {
     ins_outcome outcome;
     const ins_problem *problem;
     ins_level level;
-    double frequency; /* of the sources; 0 if they have none */
     map *maps;
     int map_count;
     ins_reports reports;
@@ -251,7 +250,6 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
                         problem->request.title, (long long)outcome->set->wave->columns,
                         summary->reports.chosen ? "the report" : "a level in free water");
     const ins_wave wave = wave_in_use(problem, outcome->set);
-    summary->frequency = wave.frequency;
     INS_TRY(ins_measure_drive(&wave, problem->settings.log, &exposure->drive, err));
     choose_records(problem, &wave, outcome);
     if (is_radiating(summary))
@@ -286,10 +284,10 @@ static void keep_peak(ins_summary *summary, int m)
         columns[PEAK_X + a][m] = (float)position[a];
         ins_list_add(place, sizeof place, "%.2f", round(1e5 * position[a]) / 100 + 0.0);
     }
-    if (summary->frequency > 0) {
+    const double frequency = summary->outcome.exposure.drive.frequency;
+    if (frequency > 0) {
         columns[INTENSITY][m] = (float)peaks[INS_PULSE_AVERAGE].value;
-        columns[INDEX][m] =
-            (float)ins_mechanical_index(peaks[INS_PEAK_RAREFACTION].value, summary->frequency);
+        columns[INDEX][m] = (float)ins_mechanical_index(peaks[INS_PEAK_RAREFACTION].value, frequency);
         snprintf(indices, sizeof indices, ", I_SPPA %.4g W/cm^2, MI %.3g", 1e-4 * columns[INTENSITY][m],
                  columns[INDEX][m]);
     }

@@ -145,7 +145,7 @@ static ins_status measure_in_water(survey *in, ins_error *err)
         const double depth = fmax(0, local[0] - i * step[0] - water->exit_plane);
         beam->derated_pressure =
             fmax(beam->derated_pressure,
-                 axial[-i] * pow(10, -DERATING * depth * in->outcome->set->wave->frequency));
+                 axial[-i] * pow(10, -DERATING * depth * in->outcome->exposure.drive.frequency));
     }
     return INS_OK;
 }

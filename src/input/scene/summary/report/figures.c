@@ -52,8 +52,8 @@ static json_t *vector(const sources *from, const double values[3])
 static json_t *exposure(const sources *from, double pressure, double rarefaction, double intensity)
 {
     return json_pack("{so so so so}", "pressure", number(pressure), "MI",
-                     number(ins_mechanical_index(rarefaction, from->set->wave->frequency)), "I_SPPA",
-                     number(intensity), "I_SPTA", number(intensity * from->duty));
+                     number(ins_mechanical_index(rarefaction, from->outcome->exposure.drive.frequency)),
+                     "I_SPPA", number(intensity), "I_SPTA", number(intensity * from->duty));
 }
 
 static json_t *reading(const sources *from, const ins_reading *at)

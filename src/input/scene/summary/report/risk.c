@@ -108,7 +108,7 @@ static void compare_bone(const ins_bone_path *path, double frequency, ins_bone_c
 
 void ins_assess(const ins_outcome *outcome, const ins_beam_measures *beam, ins_assessment *all)
 {
-    const double frequency = outcome->set->wave->frequency;
+    const double frequency = outcome->exposure.drive.frequency;
     *all = (ins_assessment){.bone_rise = NAN};
     add_index(all, "MItc", beam->has_brain ? "inside the skull" : "whole domain, as nothing in it is brain",
               ins_mechanical_index(beam->peak.figures[INS_PEAK_RAREFACTION], frequency));
