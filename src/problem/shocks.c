@@ -44,12 +44,14 @@ bool ins_shocks_hold(const ins_problem *problem)
 }
 
 /* A gas turns a shock upside down, and an initial pressure starts with a jump. Such a trough is sharp, and
- * the filter would blunt it. On a grid of few points it would weaken the wave itself. */
+ * the filter would blunt it. On a grid of few points it would weaken the wave itself. The shock at a focus
+ * can be too strong for the viscosity, and then rings on any grid. */
 bool ins_troughs_ring(const ins_problem *problem)
 {
     enum { FEWEST_POINTS = 10 };
     const ins_medium *medium = &problem->model.medium;
     const double points = ins_design_points(problem);
     return problem->request.steepens && medium->absorbs_shocks && !medium->gas_share.read &&
-           !problem->request.has_p0 && points >= FEWEST_POINTS && ins_shocks_ring(points);
+           !problem->request.has_p0 && points >= FEWEST_POINTS &&
+           (ins_shocks_ring(points) || problem->model.axis[1].points > 1);
 }

@@ -151,7 +151,7 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
     return INS_OK;
 }
 
-static void warn_of_distortion(const ins_log *log, double sigma, double points)
+static void warn_of_distortion(const ins_log *log, double sigma, double points, bool plane)
 {
     const int grown = ins_harmonics_grown(sigma);
     if (grown > 1 && points < (POINTS_FOR_A_HARMONIC - 0.5) * grown)
@@ -159,13 +159,15 @@ static void warn_of_distortion(const ins_log *log, double sigma, double points)
                 "the beam is strong enough to grow %d harmonics or more, which %.3g points a wavelength do "
                 "not carry, so its peaks will be too low; raise points_per_wavelength to %g or more",
                 grown, points, POINTS_FOR_A_HARMONIC * grown);
+    else if (sigma > SHOCK_SIGMA && !plane)
+        ins_say(log, INS_LOG_WARNING,
+                "the beam is strong enough to form a shock, which is thinner than the grid can show. Signals "
+                "ring there, and the peak pressures at it can be 30 %% off");
     else if (sigma > SHOCK_SIGMA && ins_shocks_ring(points))
-        ins_say(
-            log, INS_LOG_WARNING,
-            "the beam is strong enough to form a shock, which is thinner than %.3g points a wavelength "
-            "can show. Signals ring there, and the peak pressures at it can be 30 %% off; for those, raise "
-            "points_per_wavelength to %d",
-            points, POINTS_FOR_A_SHOCK);
+        ins_say(log, INS_LOG_WARNING,
+                "the wave is strong enough to form a shock, which rings at %.3g points a wavelength, so the "
+                "peak pressures at it can be 30 %% off; %d points show it",
+                points, POINTS_FOR_A_SHOCK);
 }
 
 static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
@@ -190,7 +192,7 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
             points = fmax(points, points_for_line(scene, wavelength, sigma));
     }
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
-    warn_of_distortion(scene->settings.log, sigma, wavelength / *spacing);
+    warn_of_distortion(scene->settings.log, sigma, wavelength / *spacing, scene->domain.dimensions == 1);
     double longest = 0;
     for (int a = 0; a < scene->domain.dimensions; a++)
         longest = fmax(longest, given->range[a][1] - given->range[a][0]);
