@@ -177,6 +177,15 @@ def test_the_scale_of_a_sampled_waveform_counts(scenes):
     )
 
 
+def test_the_default_grid_follows_samples_that_are_faster_than_stated(scenes):
+    t = np.arange(81) / 10
+    np.savetxt(scenes.folder / "wave.csv", np.sin(2 * np.pi * t) * np.sin(np.pi * t / 8) ** 2)
+    scene = {"domain": {"x": [0, 14 * MM], "y": [-7 * MM, 7 * MM]}, "transducers": [ARC]}
+    got = peaks(scenes, scene | {"drive": TONE | {"file": "wave.csv", "sample_rate": "12 MHz"}})
+    want = peaks(scenes, scene | {"drive": {"frequency": "1.2 MHz", "cycles": 8}})
+    assert got["water"] == pytest.approx(want["water"], rel=0.015)
+
+
 def test_peaks_cover_the_whole_run_whatever_the_start(scenes):
     scene = {"domain": domain((0, 14), (-7, 7)), "drive": BURST, "transducers": [ARC]}
     whole = peaks(scenes, scene)["water"]

@@ -29,7 +29,7 @@ static void check_frequency(const ins_log *log, double stated, double found)
     if (found < 0.7 * stated || found > 1.4 * stated)
         ins_say(
             log, INS_LOG_WARNING,
-            "the drive's samples oscillate at %.3g kHz, which MI is taken at, but its \"frequency\" is %.4g "
+            "the drive's samples oscillate at %.4g kHz, which MI is taken at, but its \"frequency\" is %.4g "
             "kHz. Check that, the sample rate, and whether the samples have an offset",
             1e-3 * found, 1e-3 * stated);
 }

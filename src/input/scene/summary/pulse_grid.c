@@ -20,13 +20,15 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
     INS_TRY(ins_measure_drive(wave, NULL, &drive, err));
     if (drive.pulses == 0)
         return INS_OK;
-    const double periods = drive.figures.duration * wave->frequency / drive.pulses;
+    const double periods = drive.figures.duration * drive.frequency / drive.pulses;
     if (full_echo || fastest > 1.5 * slowest)
         *points = fmin(fmax(round(5 + 3 / periods), INS_POINTS_PER_WAVELENGTH) +
                            (full_echo ? MORE_FOR_FULL_ECHO : 0),
                        MOST);
     else if (periods < 0.7 && slowest < fastest)
         *points = FOR_ONE_CYCLE;
+    /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
+    *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return INS_OK;
