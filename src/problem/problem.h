@@ -33,6 +33,8 @@ typedef struct {
     ins_status (*load)(void *input, ins_problem *problem, ins_error *err);
     /* Fills in or amends what the output says of the job. */
     void (*header)(void *input, const ins_problem *problem, ins_header *header);
+    /* All inputs are loaded, and the main run is about to start: makes any trials that it needs. */
+    ins_status (*prepare)(void *input, ins_problem *problem, ins_error *err);
     /* A new simulation has read the medium. */
     ins_status (*started)(void *input, ins_problem *problem, ins_error *err);
     /* Draws from a finished simulation what the header's vectors still lack. */

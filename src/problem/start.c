@@ -25,6 +25,9 @@ ins_status ins_problem_start(ins_problem *problem, ins_error *err)
 {
     const ins_log *log = problem->settings.log;
     INS_TRY(ins_check_sensors(problem, err));
+    for (int i = 0; i < problem->input_count; i++)
+        if (problem->inputs[i].hooks->prepare)
+            INS_TRY(problem->inputs[i].hooks->prepare(problem->inputs[i].object, problem, err));
     INS_TRY(ready(problem, err));
     const ins_sim_info *device = ins_sim_describe(problem->sim);
     if (problem->announced)

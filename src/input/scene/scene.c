@@ -300,6 +300,12 @@ static void fill_header(void *context, const ins_problem *problem, ins_header *o
     *out = header;
 }
 
+static ins_status prepare(void *context, ins_problem *problem, ins_error *err)
+{
+    const ins_scene *scene = context;
+    return ins_summary_prepare(scene->summary, problem, err);
+}
+
 static ins_status conclude(void *context, ins_problem *problem, ins_error *err)
 {
     const ins_scene *scene = context;
@@ -322,7 +328,7 @@ static void close_scene(void *context)
 
 ins_status ins_scene_open(const ins_scene_options *options, ins_problem *problem, ins_error *err)
 {
-    static const ins_input_hooks hooks = {describe, lay, load, fill_header, NULL, conclude, close_scene};
+    static const ins_input_hooks hooks = {describe, lay, load, fill_header, prepare, NULL, conclude, close_scene};
     ins_scene *scene = calloc(1, sizeof *scene);
     if (!scene)
         return ins_fail(err, INS_ENOMEM, "no memory for a scene");

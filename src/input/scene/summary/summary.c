@@ -34,6 +34,7 @@ struct ins_summary {
     int map_count;
     ins_reports reports;
     char *report_json;
+    bool train; /* the drive holds several pulses */
     float *train_squares; /* as from ins_send_pulses_alone */
     int material_count;
     char *material_names;
@@ -180,23 +181,6 @@ static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outco
     result->count = whole_run && (tone || recording->materials_near) ? INS_SQUARES + 1 : INS_SQUARES;
 }
 
-/* The side runs follow the pulses, so the main run need not. */
-static ins_status measure_train(ins_summary *summary, ins_problem *problem, const ins_wave *wave,
-                                ins_error *err)
-{
-    ins_recording *recording = &problem->model.recording;
-    if (summary->outcome.exposure.drive.pulses < 2 || !recording->materials_near ||
-        !problem->request.drives[INS_P] || problem->settings.dry_run || problem->request.exported)
-        return INS_OK;
-    const ins_recording alone = {.exposure = true,
-                                 .materials_near = materials_near,
-                                 .materials_context = recording->materials_context};
-    recording->materials_near = NULL;
-    INS_TRY(ins_send_pulses_alone(problem, wave, &alone, &summary->train_squares, err));
-    summary->outcome.exposure.result.channels[INS_SQUARES].values = summary->train_squares;
-    return INS_OK;
-}
-
 /* A caller's own source may have taken the place of the transducers. */
 static ins_wave wave_in_use(const ins_problem *problem, const ins_transducer_set *set)
 {
@@ -252,10 +236,24 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     const ins_wave wave = wave_in_use(problem, outcome->set);
     INS_TRY(ins_measure_drive(&wave, problem->settings.log, &exposure->drive, err));
     choose_records(problem, &wave, outcome);
+    summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near && problem->request.drives[INS_P];
+    if (summary->train) /* the side runs follow the pulses */
+        problem->model.recording.materials_near = NULL;
     if (is_radiating(summary))
         INS_TRY(ins_check_arrival(outcome, problem, user_of_figures(summary), err));
-    INS_TRY(ins_level_before_run(&summary->level, outcome, err));
-    return measure_train(summary, problem, &wave, err);
+    return ins_level_before_run(&summary->level, outcome, err);
+}
+
+ins_status ins_summary_prepare(ins_summary *summary, ins_problem *problem, ins_error *err)
+{
+    ins_outcome *outcome = &summary->outcome;
+    if (!summary->train)
+        return INS_OK;
+    const ins_wave wave = wave_in_use(problem, outcome->set);
+    const ins_recording alone = {.exposure = true, .materials_near = materials_near, .materials_context = outcome->set};
+    INS_TRY(ins_send_pulses_alone(problem, &wave, &alone, &summary->train_squares, err));
+    outcome->exposure.result.channels[INS_SQUARES].values = summary->train_squares;
+    return INS_OK;
 }
 
 void ins_summary_header(const ins_summary *summary, ins_header *header)

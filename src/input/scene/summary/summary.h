@@ -1,7 +1,7 @@
 /* What is drawn from a scene's run: the peaks in each material, maps and the report. It also sets the level
  * of the drive. docs/safety.md defines the figures.
  *
- *     read -> load -> (the run) -> measure -> (heating) -> write
+ *     read -> load -> prepare -> (the run) -> measure -> (heating) -> write
  *
  * A further run goes on from the load again. The last two are for the leading rank. */
 #ifndef INS_SCENE_SUMMARY_SUMMARY_H
@@ -30,6 +30,9 @@ ins_status ins_summary_name_report(ins_summary *summary, const char *name, ins_e
 /* Once the transducers are loaded and the model's recording is known, and before the sources are made. Adds
  * to that recording what the figures need. */
 ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_error *err);
+
+/* On all ranks, once the sources are made: the side runs that a train of pulses needs. */
+ins_status ins_summary_prepare(ins_summary *summary, ins_problem *problem, ins_error *err);
 
 /* Adds the peaks by material, and the report's figures once they are written. */
 void ins_summary_header(const ins_summary *summary, ins_header *header);
