@@ -3,6 +3,7 @@
 import json
 
 import insonify
+import numpy as np
 import pytest
 
 SCENE = {
@@ -32,3 +33,14 @@ def test_a_level_is_refused_for_a_source_that_replaces_the_transducers():
     sim = insonify.Simulation.from_scene(SCENE, threads=1)
     with pytest.raises(insonify.InputError, match="another source has replaced them"):
         sim.run(source_points=[(3, 12)], source_frequency=5e5, source_p=1e3)
+
+
+def test_a_train_from_such_a_source_has_the_intensity_of_one_pulse():
+    sim = insonify.Simulation.from_scene(
+        {key: SCENE[key] for key in ("version", "domain", "medium", "drive")}, threads=1
+    )
+    sim.update(source_points=[(3, y) for y in range(8, 24)], source_sample_rate=1e7)
+    t = np.arange(160) / 20
+    pulse = 1e5 * np.sin(2 * np.pi * t) * np.sin(np.pi * np.minimum(t / 4, 1)) ** 2
+    one, train = (sim.run(source_p=np.tile(pulse, count))["material_I_SPPA"] for count in (1, 3))
+    assert train == pytest.approx(one, rel=0.01)

@@ -66,6 +66,19 @@ def test_of_a_short_burst_in_water(scenes, axisymmetric, cycles, envelope):
     assert output["material_I_SPPA"] == pytest.approx(standard(output, IN_WATER)[0], rel=0.02)
 
 
+def test_the_average_does_not_take_on_the_error_of_a_narrow_peak(scenes):
+    """The edges of the burst meet on the axis, between two grid points."""
+    scene = burst(20, "rectangular") | {
+        "domain": domain((-0.3, 14), (0, 8), axisymmetric=True),
+        "medium": layers((2, "skin"), (6, "skull"), (11, "brain")),
+        "transducers": [{"type": "piston", "diameter": "12 mm", "pressure": 1e5}],
+        "record": {"sensors": [{"points": [[x * MM, 0] for x in np.linspace(2, 6, 41)]}]},
+    }
+    output = scenes.run(scene)
+    want = pulse_average(output["p"], 1610 * 1090).max()
+    assert output["material_I_SPPA"][1] == pytest.approx(want, rel=0.03)
+
+
 def test_a_transducer_that_fires_late_counts(scenes):
     late = LINE | {"length": "3 mm", "position": [3 * MM, 4 * MM], "delay": "21 us", "pressure": 1e6}
     output = scenes.run(SCENE | burst(2) | {"transducers": [ARC | {"pressure": 1e4}, late]})

@@ -93,7 +93,8 @@ static ins_status started(void *context, ins_problem *problem, ins_error *err)
 
 ins_status ins_open_kwave_file(const ins_kwave_options *options, ins_problem *problem, ins_error *err)
 {
-    static const ins_input_hooks hooks = {describe, lay, load, fill_header, NULL, started, NULL, ins_input_close};
+    static const ins_input_hooks hooks = {describe, lay,     load, fill_header,
+                                          NULL,     started, NULL, ins_input_close};
     ins_input *input = calloc(1, sizeof *input);
     if (!input)
         return ins_fail(err, INS_ENOMEM, "no memory to open %s", options->path);

@@ -328,7 +328,8 @@ static void close_scene(void *context)
 
 ins_status ins_scene_open(const ins_scene_options *options, ins_problem *problem, ins_error *err)
 {
-    static const ins_input_hooks hooks = {describe, lay, load, fill_header, prepare, NULL, conclude, close_scene};
+    static const ins_input_hooks hooks = {describe, lay,  load,     fill_header,
+                                          prepare,  NULL, conclude, close_scene};
     ins_scene *scene = calloc(1, sizeof *scene);
     if (!scene)
         return ins_fail(err, INS_ENOMEM, "no memory for a scene");

@@ -34,7 +34,7 @@ struct ins_summary {
     int map_count;
     ins_reports reports;
     char *report_json;
-    bool train; /* the drive holds several pulses */
+    bool train;           /* the drive holds several pulses */
     float *train_squares; /* as from ins_send_pulses_alone */
     int material_count;
     char *material_names;
@@ -236,7 +236,8 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     const ins_wave wave = wave_in_use(problem, outcome->set);
     INS_TRY(ins_measure_drive(&wave, problem->settings.log, &exposure->drive, err));
     choose_records(problem, &wave, outcome);
-    summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near && problem->request.drives[INS_P];
+    summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near &&
+                     problem->request.drives[INS_P];
     if (summary->train) /* the side runs follow the pulses */
         problem->model.recording.materials_near = NULL;
     if (is_radiating(summary))
@@ -250,7 +251,8 @@ ins_status ins_summary_prepare(ins_summary *summary, ins_problem *problem, ins_e
     if (!summary->train)
         return INS_OK;
     const ins_wave wave = wave_in_use(problem, outcome->set);
-    const ins_recording alone = {.exposure = true, .materials_near = materials_near, .materials_context = outcome->set};
+    const ins_recording alone = {
+        .exposure = true, .materials_near = materials_near, .materials_context = outcome->set};
     INS_TRY(ins_send_pulses_alone(problem, &wave, &alone, &summary->train_squares, err));
     outcome->exposure.result.channels[INS_SQUARES].values = summary->train_squares;
     return INS_OK;

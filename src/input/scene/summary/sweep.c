@@ -4,7 +4,6 @@
 #include "base/os/parallel.h"
 #include "problem/sinc.h"
 
-#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -190,28 +189,6 @@ static stencil stencil_at(const ins_slab_view *view, ins_kernel_width kernel, do
     return (stencil){point + 1 - REACH, TAPS, view->taps[kernel][fine % FRACTIONS]};
 }
 
-/* A pulse average changes fast where an echo begins to count, and the sinc would ring there. So its ratio to
- * the squared extremes is held within those at the corners of the cell. */
-static float limit_average(const ins_slab_view *view, const double index[3],
-                           const float values[INS_MAX_CHANNELS])
-{
-    const int dimensions = view->result->domain->dimensions;
-    float least = FLT_MAX, most = 0;
-    for (int corner = 0; corner < 1 << dimensions; corner++) {
-        int at[3] = {0};
-        for (int a = 0; a < dimensions; a++)
-            at[a] = (int)(corner >> a & 1 ? ceil(index[a]) : floor(index[a]));
-        float own[INS_MAX_CHANNELS];
-        for (int c = 0; c < INS_MAX_CHANNELS; c++)
-            own[c] = *ins_view_at(view, c, at[0], at[1], at[2]);
-        const float range = own[INS_HIGHS] - own[INS_LOWS], ratio = range > 0 ? own[INS_SQUARES] / range : 0;
-        least = fminf(least, ratio);
-        most = fmaxf(most, ratio);
-    }
-    const float range = values[INS_HIGHS] - values[INS_LOWS];
-    return fminf(fmaxf(values[INS_SQUARES], least * range), most * range);
-}
-
 void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],
                      float values[INS_MAX_CHANNELS])
 {
@@ -233,6 +210,4 @@ void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const d
         for (int i = 0; i < TAPS; i++)
             values[c] += x.weights[i] * sums[i];
     }
-    if (view->result->count > INS_SQUARES)
-        values[INS_SQUARES] = limit_average(view, index, values);
 }
