@@ -36,9 +36,8 @@ def test_a_level_is_refused_for_a_source_that_replaces_the_transducers():
 
 
 def test_a_train_from_such_a_source_has_the_intensity_of_one_pulse():
-    sim = insonify.Simulation.from_scene(
-        {key: SCENE[key] for key in ("version", "domain", "medium", "drive")}, threads=1
-    )
+    scene = {key: SCENE[key] for key in ("version", "domain", "medium")}
+    sim = insonify.Simulation.from_scene(scene | {"drive": {"frequency": "500 kHz", "cycles": 4}}, threads=1)
     sim.update(source_points=[(3, y) for y in range(8, 24)], source_sample_rate=1e7)
     t = np.arange(160) / 20
     pulse = 1e5 * np.sin(2 * np.pi * t) * np.sin(np.pi * np.minimum(t / 4, 1)) ** 2
