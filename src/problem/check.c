@@ -4,6 +4,7 @@
 #include "model/geometry.h"
 #include "problem/loss.h"
 #include "problem/parts.h"
+#include "problem/shocks.h"
 #include "solver/fft/line.h"
 
 #include <inttypes.h>
@@ -176,6 +177,7 @@ static ins_status check_stepping(const ins_problem *problem, const ins_sim_info 
         INS_TRY(check_signals(problem, found, err));
     INS_TRY(check_step(problem, device != NULL, found, err));
     ins_warn_of_misfit(problem, &found->stability);
+    ins_warn_of_shocks(problem);
     const double pressure = can.signals ? ins_source_pressure(model, found->speeds.slowest) : 0;
     if (pressure > IMPLAUSIBLE_PRESSURE)
         ins_warn(

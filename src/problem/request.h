@@ -69,7 +69,10 @@ typedef struct {
     double (*loss_at)(const void *medium, const int point[3], double frequency);
     const void *medium;
     bool heterogeneous, nonlinear, has_solid, has_p0;
-    bool steepens;                                             /* the beam is known to come near to a shock */
+    double b_on_a; /* the greatest */
+    /* The shock parameter of the drive's beam at a position, or its greatest for NULL, given `medium`. Is
+     * NULL if the beam's shape is not known. */
+    double (*shock_at)(const void *medium, const double *position);
     bool no_dispersion, no_absorption, relaxation, compensate; /* from --alpha_mode */
     double alpha_cutoff;
 

@@ -6,8 +6,27 @@
 
 #include "problem/problem.h"
 
-/* Whether a shock rings on a grid with so many points a wavelength. */
-bool ins_shocks_ring(double points);
+/* A shock forms where the shock parameter, sigma, reaches 1. That is only estimated, so this lies below. */
+#define INS_SHOCK_SIGMA 0.8
+/* In a wavelength: what it takes at a shock to give the rarefaction, the intensity, and a plane wave's peak.
+ */
+enum { INS_POINTS_FOR_TROUGHS = 10, INS_POINTS_FOR_INTENSITY = 24, INS_POINTS_FOR_A_SHOCK = 144 };
+
+/* The largest size of a waveform. */
+double ins_wave_peak(const ins_wave *wave);
+
+/* At a position of a scene, or the greatest for NULL. 0 if the medium is linear or the drive is not known. */
+double ins_shock_parameter(const ins_problem *problem, const double *position);
+
+/* The points a wavelength that give a wave's peak compression and heating. Infinite for a beam's shock. */
+double ins_points_for_steep_wave(double sigma, bool plane);
+
+/* Whether the problem's grid has those, and whether it has the fewer that give the intensity. */
+bool ins_grid_shows_peak(const ins_problem *problem, double sigma);
+bool ins_grid_shows_intensity(const ins_problem *problem, double sigma);
+
+/* Says what the grid does not show, and what would help. */
+void ins_warn_of_shocks(const ins_problem *problem);
 
 /* The viscosity for the problem's grid and drive. All 0 in a linear medium. */
 ins_shocks ins_shocks_for(const ins_problem *problem);
@@ -17,5 +36,8 @@ bool ins_shocks_hold(const ins_problem *problem);
 
 /* Whether the least pressures must be recorded without the ripple of shocks. */
 bool ins_troughs_ring(const ins_problem *problem);
+
+/* The factor that makes up for that at the trough of a plane wave's sawtooth. It errs high. */
+double ins_sawtooth_factor(const ins_problem *problem, double sigma);
 
 #endif

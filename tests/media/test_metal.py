@@ -183,3 +183,27 @@ def test_a_medium_with_metal_has_no_gradient(time):
         amplitude = sim.run(record="p_amp_all", **time)["p_amp_all"]
         with pytest.raises(insonify.InputError, match="metal"):
             sim.gradient({"p_amp_all": amplitude}, ["density"])
+
+
+@pytest.mark.parametrize("method", ["steady", "stepping"])
+@pytest.mark.parametrize("start", [6, 6.125])
+@pytest.mark.parametrize(("thickness", "most"), [(0.1, 1.2), (0.3, 1.05)])
+def test_the_peak_in_a_foil_is_not_low(tmp_path, method, start, thickness, most):
+    steel = METALS["steel"]
+    layer = {"type": "layer", "from": start * MM, "to": (start + thickness) * MM, "material": "steel"}
+    out = datasets(
+        "run",
+        tmp_path,
+        {"x": [0, 12 * MM], "points_per_wavelength": 12},
+        {"materials": METALS, "regions": [layer]},
+        time={"method": method},
+        drive=SECTIONS["drive"],
+        transducers=[{"type": "point", "position": MM, "pressure": 1}],
+    )
+    phase, ratio = (
+        2 * np.pi * 500e3 * thickness * MM / steel["speed"],
+        steel["speed"] * steel["density"] / 1.5e6,
+    )
+    passed = 1 / (np.cos(phase) + 0.5j * (ratio + 1 / ratio) * np.sin(phase))
+    at_face = abs(passed * (np.cos(phase) + 1j * ratio * np.sin(phase)))
+    assert 0.95 < out["material_p_peak"][1] / at_face < most

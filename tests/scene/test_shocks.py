@@ -1,5 +1,8 @@
 """The peaks of waves that form a shock."""
 
+import json
+
+import insonify
 import numpy as np
 import pytest
 
@@ -25,10 +28,10 @@ def plane_wave(**grid):
     }
 
 
-def weak_shock_peaks():
+def weak_shock_peaks(sigmas=SIGMAS):
     """The simple wave's largest value, of the part that has not yet run into the shock."""
     phase = np.linspace(0, np.pi, 20001)
-    return PRESSURE * np.array([np.sin(phase[phase > sigma * np.sin(phase)]).max() for sigma in SIGMAS])
+    return PRESSURE * np.array([np.sin(phase[phase > sigma * np.sin(phase)]).max() for sigma in sigmas])
 
 
 def rarefaction(found):
@@ -57,6 +60,79 @@ def test_ripple_on_a_coarse_grid_stays_out_of_the_rarefaction(scenes, points):
     assert found["p"].min() < -1.15 * PRESSURE
     assert rarefaction(found) == pytest.approx(PRESSURE, rel=0.02)
     assert -found["p_min"][:2] == pytest.approx(PRESSURE, rel=0.03)
+    assert np.isnan(found["material_p_peak"]) and "its peak pressure is left out" in scenes.log
+
+
+def with_layer(scene, sigma, material):
+    materials = WATER["materials"] | {"gel": {"like": "water", "b_on_a": 5}, "air": {"b_on_a": 0.4}}
+    layer = {"type": "layer", "from": 2 * MM + sigma * SHOCK_LENGTH, "material": material}
+    return scene | {"medium": {"materials": materials, "regions": [layer]}}
+
+
+@pytest.mark.parametrize("points", [12, 24, 48])
+@pytest.mark.parametrize("sigma", [1.3, 1.6, 2, 3])
+def test_the_mi_of_a_sawtooth_is_not_low(scenes, points, sigma):
+    scene = plane_wave(x=[0, 3.5 * SHOCK_LENGTH], points_per_wavelength=points)
+    found = scenes.run(with_layer(scene, sigma, "gel"))
+    assert 0.98 < rarefaction(found)[1] / weak_shock_peaks([sigma])[0] < 1.1
+    assert sigma < 1.5 or "the MI in gel is an upper bound" in scenes.log
+
+
+def test_a_shock_on_a_gas_has_an_mi_only_on_a_fine_grid(scenes):
+    """The echo is upside down, so the rarefactions of two sawteeth add up."""
+    burst = {"drive": {"frequency": FREQUENCY, "cycles": 4, "envelope": "rectangular"}}
+    fine = scenes.run(with_layer(plane_wave(), 1.85, "air") | burst)
+    assert 1.7 < rarefaction(fine)[0] / PRESSURE < 2.04
+    coarse = scenes.run(with_layer(plane_wave(points_per_wavelength=24), 1.85, "air") | burst)
+    assert np.isnan(coarse["material_MI"][0]) and "a gas nearby" in scenes.log
+
+
+def test_a_gas_far_from_the_shock_leaves_the_troughs_right(scenes):
+    scene = with_layer(plane_wave(x=[-7 * WAVELENGTH, 2 * SHOCK_LENGTH], points_per_wavelength=24), 0, "air")
+    scene["medium"]["regions"] = [{"type": "layer", "from": -1, "to": -6 * WAVELENGTH, "material": "air"}]
+    scene["domain"]["x"][1] = 8 * WAVELENGTH
+    scene |= {"drive": {"frequency": FREQUENCY, "cycles": 4, "envelope": "rectangular"}}
+    found = scenes.run(scene | {"time": {"duration": 11 / FREQUENCY}})
+    assert -found["p_min"][:2] == pytest.approx(PRESSURE, rel=0.03) and found["p"].min() < -1.15 * PRESSURE
+
+
+@pytest.mark.parametrize("change", [{"domain": {"x": [0, 17 * MM], "points_per_wavelength": 8}}, None])
+def test_an_mi_that_would_ring_is_left_out(scenes, change):
+    ball = {"initial_pressure": [{"type": "layer", "from": 0, "to": MM, "pressure": 1}]}
+    found = scenes.run(plane_wave(points_per_wavelength=24) | (change or ball))
+    assert np.isnan(found["material_MI"]) and "the MI in water is left out" in scenes.log
+
+
+def test_a_waveform_file_steepens_by_its_own_size(scenes):
+    t = np.arange(800) / (200 * FREQUENCY)
+    samples = PRESSURE * np.sin(2 * np.pi * FREQUENCY * t) * np.sin(np.pi * FREQUENCY * t / 4) ** 2
+    scenes.write("wave.csv", "\n".join(map(str, samples)))
+    scene = plane_wave() | {
+        "drive": {"frequency": FREQUENCY, "file": "wave.csv", "sample_rate": 200 * FREQUENCY}
+    }
+    scene["transducers"][0]["pressure"] = 1
+    assert scenes.run(scene)["material_p_peak"] == pytest.approx(samples.max(), rel=0.02)
+
+
+@pytest.mark.parametrize("share", [1, 0.2])
+def test_arrays_keep_the_ripple_out_of_their_minima_and_say_so(caplog, share):
+    found = insonify.Simulation(
+        shape=[120],
+        spacing=WAVELENGTH / 24,
+        sound_speed=SPEED,
+        BonA=5,
+        duration=14 / FREQUENCY,
+        source_points=[4],
+        source_p=share * PRESSURE,
+        source_frequency=FREQUENCY,
+        source_ramp=4,
+        sensor_points=[4 + 78],
+        record=["p_raw", "p_min"],
+        threads=1,
+        device="cpu",
+    ).run()
+    assert -found["p_min"] == pytest.approx(share * PRESSURE, rel=0.025)
+    assert (found["p"].min() < -1.15 * share * PRESSURE) == ("form a shock" in caplog.text) == (share == 1)
 
 
 def bowl(points):
@@ -77,6 +153,44 @@ def test_the_mi_of_a_shocked_focus_is_that_of_a_finer_grid(scenes):
     assert coarse["p"].min() < 1.15 * coarse["p_min"]
     for name in "material_MI", "p_min":
         assert coarse[name] == pytest.approx(fine[name], rel=0.02)
+
+
+def test_a_shocked_focus_gives_no_peak_and_no_heating(scenes):
+    scene = bowl(12) | {"protocol": {"train": "1 ms", "pulse_interval": "1 ms"}, "target": ["13 mm", 0]}
+    scene["medium"] = {
+        "materials": WATER["materials"] | {"muscle": {"b_on_a": 7}},
+        "regions": [{"type": "layer", "from": "4 mm", "material": "muscle"}],
+    }
+    found = scenes.run(scene, "--report", "report.html")
+    for name in "material_p_peak", "material_I_SPPA", "material_dT_max", "material_CEM43":
+        assert np.isnan(found[name][1]), name
+    assert np.isfinite(found["material_MI"]).all() and "its rise and dose are left out" in scenes.log
+    report = json.loads((scenes.folder / "report.json").read_text())
+    assert report["target"]["pressure"] is report["peak"]["pressure"] is report["target"]["rise"] is None
+    assert "too steep for the grid" in (scenes.folder / "report.html").read_text()
+
+
+def steep_bowl(pressure, **grid):
+    scene = bowl(6)
+    scene["transducers"][0]["pressure"] = pressure
+    scene["record"] = {"results": ["Q_pulse_all"]}
+    return scene | {"domain": {"x": [0, 17 * MM], "y": [0, 7.5 * MM]} | grid}
+
+
+def test_a_level_sets_the_grid_as_a_pressure_does(scenes):
+    levelled = scenes.run(steep_bowl(1, axisymmetric=True) | {"level": {"free_water_pressure": "25 MPa"}})
+    direct = scenes.run(steep_bowl(float(levelled["element_pressure"]), axisymmetric=True))
+    assert WAVELENGTH / direct["dx"] > 11
+    assert levelled["material_p_peak"] == pytest.approx(direct["material_p_peak"], rel=0.01)
+
+
+@pytest.mark.parametrize(("pressure", "points"), [(4e6, 12), (6.8e6, 18), (20e6, 12)])
+def test_a_volume_is_refined_if_that_shows_its_peak(scenes, pressure, points):
+    scene = steep_bowl(pressure, y=[-7.5 * MM, 7.5 * MM], z=[-7.5 * MM, 7.5 * MM])
+    scenes.write("scene.yaml", scene)
+    done = scenes.call("check", "scene.yaml")
+    assert f"{points} points a wavelength" in done.stdout + done.stderr
+    assert ("form a shock" in done.stdout + done.stderr) == (pressure > 1e7)
 
 
 def test_a_checkpoint_keeps_the_troughs(scenes):

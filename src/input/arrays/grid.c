@@ -130,6 +130,7 @@ static ins_status describe_medium(array_input *input, ins_request *request, ins_
     request->lightest = range.lightest;
     request->heaviest = given[GIVEN_DENSITY].count ? given[GIVEN_DENSITY].highest : water_density;
     request->nonlinear = given[GIVEN_BONA].count > 0;
+    request->b_on_a = given[GIVEN_BONA].highest;
     for (ins_given_id id = GIVEN_SOUND_SPEED; id <= GIVEN_SHEAR_LOSS; id++)
         request->heterogeneous |= given[id].lowest < given[id].highest;
     return INS_OK;

@@ -1,48 +1,83 @@
 /* How many harmonics a beam grows in a nonlinear medium, which its grid then has to carry. */
 #include "base/numbers.h"
 #include "input/scene/parts.h"
+#include "problem/shocks.h"
 
 enum { STEPS_ALONG_BEAM = 200 };
 
-/* The shock parameter, the integral of beta k p / (rho c^2) from the transducer to its focus. The amplitude
- * on the axis is taken as that of a Gaussian beam with the transducer's gain, less the loss on the way. */
-static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double wavelength)
+static double gain_of(const ins_transducer *transducer)
 {
-    ins_beam beam = ins_beam_of(transducer, wavelength);
+    return transducer->pressure ? fmax(1, transducer->free_water_pressure / fabs(transducer->pressure)) : 1;
+}
+
+/* The wave's peak over a transducer's `pressure`. A level is met only once there is a grid. */
+static double scale_of(const ins_scene *scene)
+{
+    const ins_transducer_set *set = &scene->transducers;
+    double strongest = 0; /* the last maximum of an unfocused beam is twice the pressure at its surface */
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
+        strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
+    const double level = ins_summary_free_water_level(scene->summary);
+    return level > 0 && strongest > 0 ? level / strongest : ins_wave_peak(&scene->drive);
+}
+
+/* How much of a beam lies before a place. A focus counts as one place, wherever in it the peak lies. */
+static double part_before(const ins_transducer *transducer, const ins_beam *beam, const double *place)
+{
+    double along = 0;
+    for (int a = 0; a < 3; a++)
+        along += (place[a] - beam->start[a]) * (beam->focus[a] - beam->start[a]);
+    return fabs(along) / pow(ins_distance(beam->start, beam->focus), 2) +
+           (transducer->has_focus ? 2 / gain_of(transducer) : 0);
+}
+
+/* The integral of beta k p / (rho c^2) from the transducer to the place, or at most to its focus. The
+ * amplitude on the axis is taken as that of a Gaussian beam with the transducer's gain, less the loss on the
+ * way. A transducer that is yet to be placed is taken to lie in the background. */
+static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double pressure,
+                              const double *place)
+{
+    const ins_matter background = ins_media_background(scene->media);
+    const bool unplaced = transducer->searched && !place;
+    ins_beam beam = ins_beam_of(transducer, scene->problem->request.slowest / scene->drive.frequency);
     const double *ends = scene->request.range[0];
     const bool plane = scene->domain.dimensions == 1; /* such a wave goes on unspread, to the farther end */
     if (plane)
         beam.focus[0] = ends[2 * beam.start[0] < ends[0] + ends[1]];
-    const double pressure = fabs(transducer->pressure), distance = ins_distance(beam.start, beam.focus);
-    const double gain = pressure > 0 ? fmax(1, transducer->free_water_pressure / pressure) : 1;
-    double sigma = 0, nepers = 0;
+    const double step = ins_distance(beam.start, beam.focus) / STEPS_ALONG_BEAM, gain = gain_of(transducer);
+    const double wanted = place ? part_before(transducer, &beam, place) : 1;
+    double sigma = 0, at_place = 0, nepers = 0;
     for (int i = 0; i < STEPS_ALONG_BEAM; i++) {
-        const double part = (i + 0.5) / STEPS_ALONG_BEAM, step = distance / STEPS_ALONG_BEAM;
+        const double part = (i + 0.5) / STEPS_ALONG_BEAM;
         double position[3];
         for (int a = 0; a < 3; a++)
             position[a] = beam.start[a] + part * (beam.focus[a] - beam.start[a]);
-        const ins_matter matter = ins_media_at(scene->media, position);
+        const ins_matter matter = unplaced ? background : ins_media_at(scene->media, position);
+        const ins_material *material = ins_media_material(scene->media, matter.material);
         bool inside = !matter.silent;
-        for (int a = 0; !scene->request.fitted && a < INS_COUNT(position) && a < scene->domain.dimensions;
-             a++)
+        for (int a = 0; !scene->request.fitted && !unplaced && a < 3 && a < scene->domain.dimensions; a++)
             inside &= position[a] >= scene->request.range[a][0] && position[a] <= scene->request.range[a][1];
         if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
-            return plane && ins_media_material(scene->media, matter.material)->rigid ? 2 * sigma : sigma;
-        const double b_on_a = ins_media_material(scene->media, matter.material)->its.b_on_a;
+            return plane && material->rigid ? 2 * sigma - (place ? at_place : 0) : at_place;
         const double amplitude = pressure * exp(-nepers) / (plane ? 1 : hypot(1 - part, part / gain));
-        sigma += (1 + (isnan(b_on_a) ? 0 : b_on_a) / 2) * 2 * INS_PI * scene->drive.frequency * amplitude *
+        sigma += (1 + fmax(material->its.b_on_a, 0) / 2) * 2 * INS_PI * scene->drive.frequency * amplitude *
                  step / (matter.density * pow(matter.speed, 3));
+        at_place = part <= wanted ? sigma : at_place;
         nepers += matter.loss * step;
     }
-    return sigma;
+    return at_place;
 }
 
-double ins_scene_shock_parameter(const ins_scene *scene, double wavelength)
+double ins_scene_shock_parameter(const void *context, const double *position)
 {
+    const ins_scene *scene = context;
     const ins_transducer_set *set = &scene->transducers;
+    if (scene->drive.frequency == 0 || !ins_media_nonlinear(scene->media) || scene->document.first_format)
+        return 0;
+    const double scale = scale_of(scene);
     double sigma = 0;
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        sigma = fmax(sigma, each->searched ? 0 : shock_parameter(scene, each, wavelength));
+        sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure), position));
     return sigma;
 }
 

@@ -8,12 +8,7 @@
 #include <stdio.h>
 
 #define POINTS_FOR_A_HARMONIC 3.0
-#define STEEP_SIGMA 0.6 /* the shock parameter is an estimate, so this lies well below a shock's */
-#define SHOCK_SIGMA 0.8 /* from here on, 8 harmonics do not make up the peak */
-enum { POINTS_FOR_A_SHOCK = 144 };
-/* That the default grid is refined for, in 1D or 2D, and in 3D. Beyond these the user should weigh the cost.
- */
-static const int most_harmonics[] = {8, 4};
+enum { HARMONICS_IN_3D = 4, MOST_HARMONICS = 8 }; /* that the default grid is refined for */
 
 #define KEY(name, ...) INS_KEY(#name, ins_domain_request, name, __VA_ARGS__)
 static const ins_key keys[] = {
@@ -132,7 +127,7 @@ static double points_for_line(const ins_scene *scene, double wavelength, double 
     const double *ends = scene->request.range[0];
     const double for_metal =
         ins_media_points_for_metal(scene->media) * (scene->drive.kind == INS_TONE_WAVE ? 1.5 : 3);
-    return fmin(fmax(sigma > SHOCK_SIGMA ? POINTS_FOR_A_SHOCK : FEWEST, for_metal),
+    return fmin(fmax(sigma > INS_SHOCK_SIGMA ? INS_POINTS_FOR_A_SHOCK : FEWEST, for_metal),
                 floor(MOST_IN_ALL * wavelength / (ends[1] - ends[0])));
 }
 
@@ -151,23 +146,17 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
     return INS_OK;
 }
 
-static void warn_of_distortion(const ins_log *log, double sigma, double points, bool plane)
+/* What shows the peak and the heating of a wave that is near to a shock; 0 if that would cost too much. */
+static double points_for_steep_beam(const ins_scene *scene, double wavelength, double sigma)
 {
-    const int grown = ins_harmonics_grown(sigma);
-    if (grown > 1 && points < (POINTS_FOR_A_HARMONIC - 0.5) * grown)
-        ins_say(log, INS_LOG_WARNING,
-                "the beam is strong enough to grow %d harmonics or more, which %.3g points a wavelength do "
-                "not carry, so its peaks will be too low; raise points_per_wavelength to %g or more",
-                grown, points, POINTS_FOR_A_HARMONIC * grown);
-    else if (sigma > SHOCK_SIGMA && !plane)
-        ins_say(log, INS_LOG_WARNING,
-                "the beam is strong enough to form a shock, which is thinner than the grid can show. Signals "
-                "ring there, and the peak pressures at it can be 30 %% off");
-    else if (sigma > SHOCK_SIGMA && ins_shocks_ring(points))
-        ins_say(log, INS_LOG_WARNING,
-                "the wave is strong enough to form a shock, which rings at %.3g points a wavelength, so the "
-                "peak pressures at it can be 30 %% off; %d points show it",
-                points, POINTS_FOR_A_SHOCK);
+    static const double most_in_all[] = {1e5, 1e7, 5e7}; /* by the dimensions */
+    const int dimensions = scene->domain.dimensions;
+    const double points = ins_points_for_steep_wave(sigma, false);
+    double all = 1;
+    for (int a = 0; a < 3 && a < dimensions; a++)
+        all *= points * (scene->request.range[a][1] - scene->request.range[a][0]) / wavelength;
+    const bool too_fine = dimensions == 3 && points > POINTS_FOR_A_HARMONIC * MOST_HARMONICS;
+    return all <= most_in_all[dimensions - 1] && !too_fine ? points : 0;
 }
 
 static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
@@ -179,20 +168,18 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         return ins_node_fail(given->node, err, "lacks the key \"spacing\", and no drive gives a frequency");
     const double wavelength = request->slowest / frequency;
     const bool distorts = frequency > 0 && ins_media_nonlinear(scene->media) && !scene->document.first_format;
-    const double sigma = distorts ? ins_scene_shock_parameter(scene, wavelength) : 0;
-    request->steepens = sigma > STEEP_SIGMA;
+    const double sigma = ins_scene_shock_parameter(scene, NULL);
+    const int most = scene->domain.dimensions == 3 ? HARMONICS_IN_3D : MOST_HARMONICS;
     const int64_t carried =
-        distorts ? ins_max(*scene->options.harmonics,
-                           ins_min(ins_harmonics_grown(sigma), most_harmonics[scene->domain.dimensions == 3]))
-                 : 0;
+        distorts ? ins_max(*scene->options.harmonics, ins_min(ins_harmonics_grown(sigma), most)) : 0;
     double points = given->points_per_wavelength;
     if (given->spacing == 0 && points == 0) {
         INS_TRY(choose_points(scene, wavelength, carried, &points, err));
         if (scene->domain.dimensions == 1)
             points = fmax(points, points_for_line(scene, wavelength, sigma));
+        points = fmax(points, points_for_steep_beam(scene, wavelength, sigma));
     }
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
-    warn_of_distortion(scene->settings.log, sigma, wavelength / *spacing, scene->domain.dimensions == 1);
     double longest = 0;
     for (int a = 0; a < scene->domain.dimensions; a++)
         longest = fmax(longest, given->range[a][1] - given->range[a][0]);

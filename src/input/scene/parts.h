@@ -115,8 +115,8 @@ typedef struct {
 } ins_beam;
 ins_beam ins_beam_of(const ins_transducer *transducer, double wavelength);
 
-/* distortion.c. A shock forms where the parameter reaches 1. The transducers must be aimed. */
-double ins_scene_shock_parameter(const ins_scene *scene, double wavelength);
+/* distortion.c. The first is a request's `shock_at`, of a scene whose transducers are aimed. */
+double ins_scene_shock_parameter(const void *context, const double *position);
 int ins_harmonics_grown(double sigma); /* those that matter, the fundamental among them */
 
 /* timing.c */

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "problem/heat.h"
+#include "problem/shocks.h"
 
 #include <string.h>
 
@@ -187,10 +188,23 @@ static void fill_output_curves(ins_hot_spots *spots)
     }
 }
 
-static void log_spot(const ins_transducer_set *set, const char *name, const ins_warm_spot *spot)
+/* Logs a spot. If the grid does not show its heating, it is left out. */
+static void review_spot(ins_hot_spots *spots, const ins_problem *problem, const char *name,
+                        ins_warm_spot *spot)
 {
+    const ins_transducer_set *set = spots->set;
     if (!spot->curve)
         return;
+    if (!ins_grid_shows_peak(problem, ins_shock_parameter(problem, spot->position))) {
+        ins_say(set->settings->log, INS_LOG_WARNING,
+                "the wave in %s is too steep for the grid, so its rise and dose are left out. The maps and "
+                "curves "
+                "reach %.3g K there, but the true rise can be over twice that",
+                name, spot->rise);
+        spot->rise = spot->dose = NAN;
+        spots->warming.unknown = true;
+        return;
+    }
     char place[96] = "";
     for (int a = 0; a < set->domain->dimensions; a++)
         ins_list_add(place, sizeof place, "%.2f", round(1e5 * spot->position[a]) / 100 + 0.0);
@@ -203,15 +217,17 @@ static void log_spot(const ins_transducer_set *set, const char *name, const ins_
             name);
 }
 
-ins_status ins_hot_spots_find(ins_hot_spots *spots, ins_sim *sim, ins_error *err)
+ins_status ins_hot_spots_find(ins_hot_spots *spots, const ins_problem *problem, ins_error *err)
 {
     const ins_transducer_set *set = spots->set;
-    spots->warming.rise = (ins_grid_result){sim,
-                                            set->domain,
-                                            set->settings->placement.threads,
-                                            set->settings->stop,
-                                            1,
-                                            .channels = {{INS_TEMPERATURE_RISE, INS_MAX_ALL, INS_AS_IT_IS}}};
+    ins_sim *sim = problem->sim;
+    spots->warming.rise =
+        (ins_grid_result){sim,
+                          set->domain,
+                          set->settings->placement.threads,
+                          set->settings->stop,
+                          1,
+                          .channels = {{INS_TEMPERATURE_RISE, INS_MAX_ALL, INS_AS_IT_IS, NULL}}};
     INS_TRY(find_peaks(spots, err));
     const ins_heat_curves curves = {spots->found_count, INS_CURVE_SAMPLES, (const double(*)[3])spots->places,
                                     spots->times,       spots->curves,     spots->place_doses};
@@ -223,12 +239,13 @@ ins_status ins_hot_spots_find(ins_hot_spots *spots, ins_sim *sim, ins_error *err
         /* Where the rise is steep, the curve can give a higher dose than the field. */
         spot->dose = fmax(spot->dose * spots->times[INS_CURVE_SAMPLES - 1] / 60, spots->place_doses[n]);
     }
+    fill_output_curves(spots);
+    spots->warming.unknown = false;
     for (int m = 0; m < spots->material_count; m++) {
-        log_spot(set, ins_media_material_name(set->media, m), &spots->materials[m]);
+        review_spot(spots, problem, ins_media_material_name(set->media, m), &spots->materials[m]);
         spots->rises[m] = (float)spots->materials[m].rise;
         spots->doses[m] = (float)spots->materials[m].dose;
     }
-    log_spot(set, "the target", &spots->warming.target);
-    fill_output_curves(spots);
+    review_spot(spots, problem, "the target", &spots->warming.target);
     return INS_OK;
 }

@@ -38,6 +38,6 @@ void ins_hot_spots_forget(ins_hot_spots *spots);
 void ins_hot_spots_header(const ins_hot_spots *spots, ins_header *header);
 
 /* After ins_sim_warm. */
-ins_status ins_hot_spots_find(ins_hot_spots *spots, ins_sim *sim, ins_error *err);
+ins_status ins_hot_spots_find(ins_hot_spots *spots, const ins_problem *problem, ins_error *err);
 
 #endif

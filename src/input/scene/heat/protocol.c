@@ -233,7 +233,7 @@ ins_status ins_protocol_warm(ins_protocol *protocol, const ins_problem *problem,
                                                 : (double)ins_first_window(model).steps * model->dt /
                                                       protocol->sonications[0].pulse;
     INS_TRY(ins_sim_warm(problem->sim, gain, problem->settings.stop, err));
-    INS_TRY(ins_hot_spots_find(&protocol->spots, problem->sim, err));
+    INS_TRY(ins_hot_spots_find(&protocol->spots, problem, err));
     const int count = protocol->heating.sonication_count;
     memcpy(protocol->shown, protocol->sonications, (size_t)count * sizeof *protocol->shown);
     if (protocol->heating.cools_on)

@@ -1,6 +1,7 @@
 #include "input/scene/summary/interfaces.h"
 
 #include "input/scene/summary/resample.h"
+#include "problem/medium/metal.h"
 #include "problem/vector.h"
 
 /* In grid points. The grid's field goes on rising into a rigid wall, where the true one levels off. At this
@@ -10,6 +11,8 @@
 #define BESIDE_WALL 2.0
 /* Nearer than this to bone, interpolation takes in the much stronger field inside it. */
 #define FACE_CLEARANCE 0.5
+/* Nearer than this to metal, the field is blurred with that behind it. */
+#define METAL_BLUR 0.75
 #define STIFFER 1.5 /* a ratio of impedances */
 
 typedef struct {
@@ -124,4 +127,24 @@ void ins_limit_at_interface(const ins_exposure *exposure, const ins_media *media
     }
     for (int f = 0; f < INS_FIGURES; f++)
         figures[f] = fminf(figures[f], fmaxf(farther[0][f], 2 * farther[0][f] - farther[1][f]));
+}
+
+void ins_raise_in_metal(const ins_exposure *exposure, const ins_media *media, const ins_slab_view *view,
+                        const double index[3], const ins_matter *own, float figures[INS_FIGURES])
+{
+    const place here = {media, exposure->result.domain, index};
+    for (int n = 0; own->speed * own->density >= INS_METAL_IMPEDANCE && n < 2 * here.domain->dimensions;
+         n++) {
+        const double axis[3] = {n / 2 == 0, n / 2 == 1, n / 2 == 2};
+        double at[3];
+        const ins_matter beside = matter_at(&here, axis, n % 2 ? METAL_BLUR : -METAL_BLUR, at);
+        if (beside.silent || beside.speed * beside.density >= INS_METAL_IMPEDANCE / 2 ||
+            !ins_is_in_domain(here.domain, at))
+            continue;
+        float values[INS_MAX_CHANNELS], its[INS_FIGURES];
+        ins_view_sample(view, INS_WIDE_KERNEL, at, values);
+        ins_exposure_figures(exposure, values, its);
+        for (int f = 0; f < INS_FIGURES; f++)
+            figures[f] = fmaxf(figures[f], its[f]);
+    }
 }

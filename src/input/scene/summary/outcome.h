@@ -10,11 +10,13 @@
 typedef struct {
     const char *text, *description;
     ins_transducer_set *set; /* with the medium, the domain, the wave and the target */
+    const ins_problem *problem;
     const ins_model *model;
     const ins_defaults *defaults;
     ins_exposure exposure;
     ins_peak (*peaks)[INS_FIGURES]; /* by material */
     const ins_warming *warming;     /* may be NULL */
+    bool heat_unknown;              /* a protocol has heated, but the wave is too steep for the grid */
     double beyond_critical;         /* as from ins_share_beyond_critical */
 } ins_outcome;
 

@@ -121,6 +121,8 @@ static bool try_position(const search *in, int m, const double position[3], mate
     else
         ins_view_sample(in->view, INS_WIDE_KERNEL, index, values);
     ins_exposure_figures(in->exposure, values, figures);
+    if (in->exposure->result.count > 1)
+        ins_raise_in_metal(in->exposure, in->media, in->view, index, &matter, figures);
     note(in, peaks, best, figures, &matter, index);
     return true;
 }

@@ -8,7 +8,9 @@
 #include "input/scene/summary/maps.h"
 #include "input/scene/summary/reading.h"
 #include "input/scene/summary/report/report.h"
+#include "input/scene/summary/steepness.h"
 #include "input/scene/summary/train.h"
+#include "problem/medium/metal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,7 +30,6 @@ typedef struct {
 
 struct ins_summary {
     ins_outcome outcome;
-    const ins_problem *problem;
     ins_level level;
     map *maps;
     int map_count;
@@ -119,6 +120,15 @@ ins_status ins_summary_name_report(ins_summary *summary, const char *name, ins_e
     return INS_OK;
 }
 
+double ins_summary_free_water_level(const ins_summary *summary)
+{
+    const ins_level *level = &summary->level;
+    if (!level->node || level->at_target)
+        return 0;
+    const ins_matter water = ins_media_background(summary->outcome.set->media);
+    return level->is_intensity ? sqrt(2 * water.density * water.speed * level->value) : level->value;
+}
+
 static ins_status find_subject(const ins_summary *summary, map *entry, ins_error *err)
 {
     char offered[512] = "";
@@ -195,7 +205,7 @@ static ins_wave wave_in_use(const ins_problem *problem, const ins_transducer_set
 
 static bool is_radiating(const ins_summary *summary)
 {
-    return summary->problem->request.drives[INS_P] == &summary->outcome.set->drive;
+    return summary->outcome.problem->request.drives[INS_P] == &summary->outcome.set->drive;
 }
 
 static const char *user_of_figures(const ins_summary *summary)
@@ -210,7 +220,7 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
 {
     ins_outcome *outcome = &summary->outcome;
     ins_exposure *exposure = &outcome->exposure;
-    summary->problem = problem;
+    summary->outcome.problem = problem;
     outcome->model = &problem->model;
     outcome->defaults = problem->defaults;
     forget_peaks(summary);
@@ -271,6 +281,14 @@ void ins_summary_header(const ins_summary *summary, ins_header *header)
 
 /* ---- After it ---- */
 
+static ins_text figure_text(double value, int digits, const char *unit)
+{
+    ins_text out = {"left out"};
+    if (!isnan(value))
+        snprintf(out.text, sizeof out.text, "%.*g%s", digits, value, unit);
+    return out;
+}
+
 static void keep_peak(ins_summary *summary, int m)
 {
     const ins_transducer_set *set = summary->outcome.set;
@@ -278,7 +296,8 @@ static void keep_peak(ins_summary *summary, int m)
     float *const *columns = summary->columns;
     double position[3];
     ins_domain_point(set->domain, peaks[INS_PEAK_PRESSURE].index, position);
-    columns[PEAK][m] = (float)peaks[INS_PEAK_PRESSURE].value;
+    columns[PEAK][m] =
+        (float)ins_if_shown(&summary->outcome, INS_PEAK_PRESSURE, position, peaks[INS_PEAK_PRESSURE].value);
     char place[96] = "", indices[96] = "";
     for (int a = 0; a < 3 && a < set->domain->dimensions; a++) {
         columns[PEAK_X + a][m] = (float)position[a];
@@ -286,13 +305,18 @@ static void keep_peak(ins_summary *summary, int m)
     }
     const double frequency = summary->outcome.exposure.drive.frequency;
     if (frequency > 0) {
-        columns[INTENSITY][m] = (float)peaks[INS_PULSE_AVERAGE].value;
+        columns[INTENSITY][m] = (float)ins_if_shown(&summary->outcome, INS_PULSE_AVERAGE, position,
+                                                    peaks[INS_PULSE_AVERAGE].value);
         columns[INDEX][m] = (float)ins_mechanical_index(peaks[INS_PEAK_RAREFACTION].value, frequency);
-        snprintf(indices, sizeof indices, ", I_SPPA %.4g W/cm^2, MI %.3g", 1e-4 * columns[INTENSITY][m],
-                 columns[INDEX][m]);
+        snprintf(indices, sizeof indices, ", I_SPPA %.32s, MI %.32s",
+                 figure_text(1e-4 * columns[INTENSITY][m], 4, " W/cm^2").text,
+                 figure_text(columns[INDEX][m], 3, "").text);
     }
-    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %.5g kPa at (%s) mm%s",
-            ins_media_material(set->media, m)->name, 1e-3 * columns[PEAK][m], place, indices);
+    const ins_material *material = ins_media_material(set->media, m);
+    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s%s", material->name,
+            figure_text(1e-3 * columns[PEAK][m], 5, " kPa").text, place, indices,
+            material->least_impedance >= INS_METAL_IMPEDANCE ? "; upper bounds in a foil thinner than a cell"
+                                                             : "");
 }
 
 static ins_status log_target(const ins_outcome *outcome, ins_error *err)
@@ -300,7 +324,7 @@ static ins_status log_target(const ins_outcome *outcome, ins_error *err)
     const ins_transducer_set *set = outcome->set;
     ins_reading target;
     INS_TRY(ins_read_at(&outcome->exposure, set->media, set->target.position, &target, err));
-    if (!isnan(target.figures[INS_PEAK_PRESSURE]))
+    if (!isnan(ins_if_shown(outcome, INS_PEAK_PRESSURE, target.position, target.figures[INS_PEAK_PRESSURE])))
         ins_say(set->settings->log, INS_LOG_INFO, "Target    %.5g kPa, in %s",
                 1e-3 * target.figures[INS_PEAK_PRESSURE],
                 ins_media_material(set->media, target.material)->name);
@@ -310,12 +334,13 @@ static ins_status log_target(const ins_outcome *outcome, ins_error *err)
 ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
 {
     ins_outcome *outcome = &summary->outcome;
-    outcome->exposure.result.sim = summary->problem->sim;
+    outcome->exposure.result.sim = summary->outcome.problem->sim;
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
     INS_TRY(ins_find_peaks(&outcome->exposure, outcome->set->media, outcome->peaks, err));
     if (is_radiating(summary))
-        INS_TRY(ins_drop_unfinished_peaks(outcome, summary->problem, user_of_figures(summary),
+        INS_TRY(ins_drop_unfinished_peaks(outcome, summary->outcome.problem, user_of_figures(summary),
                                           summary->reports.chosen, err));
+    INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, err));
     for (int m = 0; m < summary->material_count; m++)
         if (!isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))
             keep_peak(summary, m);
@@ -343,7 +368,8 @@ static ins_status write_map(const ins_outcome *outcome, const map *entry, ins_er
 ins_status ins_summary_write(ins_summary *summary, const ins_warming *warming, ins_error *err)
 {
     const ins_log *log = summary->outcome.set->settings->log;
-    summary->outcome.warming = warming;
+    summary->outcome.heat_unknown = warming && warming->unknown;
+    summary->outcome.warming = summary->outcome.heat_unknown ? NULL : warming;
     for (const map *entry = summary->maps; entry && entry < summary->maps + summary->map_count; entry++) {
         INS_TRY(write_map(&summary->outcome, entry, err));
         ins_say(log, INS_LOG_INFO, "Wrote     %s", entry->path);

@@ -27,6 +27,9 @@ void ins_summary_close(ins_summary *summary); /* accepts NULL */
 /* For the next runs, in place of `record.report`. NULL goes back to that. */
 ins_status ins_summary_name_report(ins_summary *summary, const char *name, ins_error *err);
 
+/* About the peak pressure that `level` asks for in free water; 0 if it asks for none. */
+double ins_summary_free_water_level(const ins_summary *summary);
+
 /* Once the transducers are loaded and the model's recording is known, and before the sources are made. Adds
  * to that recording what the figures need. */
 ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_error *err);

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/os/parallel.h"
+#include "input/scene/summary/steepness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -178,9 +179,13 @@ static ins_status find_peak(survey *in, ins_error *err)
         return ins_fail(err, INS_EINPUT, "there is nothing to report: no sound has reached %s",
                         beam->has_brain ? "the brain" : "the domain");
     const ins_target *target = &in->outcome->set->target;
-    return target->given
-               ? ins_read_at(&in->outcome->exposure, in->media, target->position, &beam->target, err)
-               : INS_OK;
+    if (!target->given)
+        return INS_OK;
+    INS_TRY(ins_read_at(&in->outcome->exposure, in->media, target->position, &beam->target, err));
+    double *figures = beam->target.figures;
+    figures[INS_PEAK_RAREFACTION] = ins_safe_rarefaction(
+        in->outcome, target->position, figures[INS_PEAK_RAREFACTION], figures[INS_PEAK_PRESSURE]);
+    return INS_OK;
 }
 
 /* Pressures outside the skull become 0. Those too low to count are not looked up. */

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "input/scene/summary/report/risk.h"
+#include "input/scene/summary/steepness.h"
 
 enum { FORMAT_VERSION = 1, MOST_CURVE_POINTS = 1000 };
 
@@ -49,8 +50,11 @@ static json_t *vector(const sources *from, const double values[3])
     return list;
 }
 
-static json_t *exposure(const sources *from, double pressure, double rarefaction, double intensity)
+static json_t *exposure(const sources *from, const double position[3], double pressure, double rarefaction,
+                        double intensity)
 {
+    pressure = ins_if_shown(from->outcome, INS_PEAK_PRESSURE, position, pressure);
+    intensity = ins_if_shown(from->outcome, INS_PULSE_AVERAGE, position, intensity);
     return json_pack("{so so so so}", "pressure", number(pressure), "MI",
                      number(ins_mechanical_index(rarefaction, from->outcome->exposure.drive.frequency)),
                      "I_SPPA", number(intensity), "I_SPTA", number(intensity * from->duty));
@@ -61,7 +65,7 @@ static json_t *reading(const sources *from, const ins_reading *at)
     const double *figures = at->figures;
     return merge(json_pack("{so ss}", "position", vector(from, at->position), "material",
                            ins_media_material(from->set->media, at->material)->name),
-                 exposure(from, figures[INS_PEAK_PRESSURE], figures[INS_PEAK_RAREFACTION],
+                 exposure(from, at->position, figures[INS_PEAK_PRESSURE], figures[INS_PEAK_RAREFACTION],
                           figures[INS_PULSE_AVERAGE]));
 }
 
@@ -228,8 +232,8 @@ static json_t *materials(const sources *from)
         ins_domain_point(from->set->domain, peaks[INS_PEAK_PRESSURE].index, position);
         json_t *row = json_pack("{ss ss? so}", "name", material->name, "tissue",
                                 tissue_name(material->tissue), "position", vector(from, position));
-        row = merge(row, exposure(from, peaks[INS_PEAK_PRESSURE].value, peaks[INS_PEAK_RAREFACTION].value,
-                                  peaks[INS_PULSE_AVERAGE].value));
+        row = merge(row, exposure(from, position, peaks[INS_PEAK_PRESSURE].value,
+                                  peaks[INS_PEAK_RAREFACTION].value, peaks[INS_PULSE_AVERAGE].value));
         row = merge(row, heating(warming ? &warming->materials[m] : NULL));
         list = append(list, merge(row, properties(material, warming)));
     }
@@ -253,12 +257,12 @@ static json_t *largest_drive(const sources *from)
     const ins_risk *limiting = from->assessment.limiting;
     const double scale = limiting->largest_scale * (1 - 1e-5); /* so that rounding cannot cross the level */
     const double at_target = from->set->target.given ? from->beam->target.figures[INS_PEAK_PRESSURE] : NAN;
-    return json_pack("{so ss ss so so so so sb sb}", "scale", number(scale), "limited_by", limiting->name,
+    return json_pack("{so ss ss so so so so sb sb sb}", "scale", number(scale), "limited_by", limiting->name,
                      "in", limiting->place, "free_water_pressure", number(scale * water_pressure(from)),
                      "free_water_I_SPPA", number(scale * scale * water_intensity(from)), "target_pressure",
                      number(scale * at_target), "consensus_scale", number(from->assessment.consensus_scale),
-                     "covers_heating", from->outcome->warming != NULL, "linear",
-                     !from->outcome->model->medium.nonlinear);
+                     "covers_heating", from->outcome->warming != NULL, "heat_unknown",
+                     from->outcome->heat_unknown, "linear", !from->outcome->model->medium.nonlinear);
 }
 
 static json_t *bone(const sources *from)

@@ -178,7 +178,10 @@ static void put_verdict(ins_markup *out, const json_t *figures, double highest_r
     if (planar)
         ins_put(out, " The simulation is in 2D, which focuses less than a real transducer does.");
     if (!heated)
-        ins_put(out, " Heating was not assessed, as the scene has no protocol.");
+        ins_put(out, " Heating was not assessed, as %s.",
+                holds(largest, "heat_unknown")
+                    ? "the wave is too steep for the grid, which can miss over half of it"
+                    : "the scene has no protocol");
     if (in_doubt)
         ins_put(out,
                 " With the most cautious published values for bone, its rise would be about %s K, which is "
