@@ -57,31 +57,24 @@ static void choose_layout(ins_geometry *geometry)
     geometry->groups = (int)ins_divide_up(nz, geometry->group_planes);
 }
 
-static ins_line plan_line(int length, int largest_radix, int fewest_levels)
-{
-    const ins_line_costs costs = {
-        .largest_radix = largest_radix, .fewest_levels = fewest_levels, .level_cost = 8};
-    return ins_plan_line(length, &costs);
-}
-
 /* More threads with shorter butterflies cut the latency of a small grid. Above the usual radix, registers run
  * short. */
 ins_line ins_filter_line(const ins_geometry *geometry, int length)
 {
-    return plan_line(length, geometry->small ? SMALL_RADIX : USUAL_RADIX, 1);
+    return ins_gpu_line(length, geometry->small ? SMALL_RADIX : USUAL_RADIX, 1);
 }
 
 /* A plane stage has many trips through shared memory, so it takes the fewest levels, as even as they can be.
  * Rows take two, since one thread to a row would read across the rows. */
 static ins_line plane_line(const ins_geometry *geometry, int length, int fewest_levels)
 {
-    ins_line best = plan_line(length, SMALL_RADIX, fewest_levels);
+    ins_line best = ins_gpu_line(length, SMALL_RADIX, fewest_levels);
     if (geometry->small)
         return best;
-    if (best.padded > length)
-        return plan_line(length, USUAL_RADIX, fewest_levels);
+    if (ins_is_convolved(&best))
+        return ins_gpu_line(length, USUAL_RADIX, fewest_levels);
     for (int largest = SMALL_RADIX + 1; largest <= INS_MAX_RADIX; largest++) {
-        const ins_line other = plan_line(length, largest, fewest_levels);
+        const ins_line other = ins_gpu_line(length, largest, fewest_levels);
         best = other.levels < best.levels ? other : best;
     }
     return best;
@@ -92,13 +85,13 @@ static int64_t group_bytes(const ins_geometry *geometry)
     return (int64_t)sizeof(ins_complex) * 3 * geometry->group_planes * geometry->pitch * geometry->points[1];
 }
 
-/* Chaining saves memory traffic, but Bluestein's lines are limited by arithmetic and are better off with a
+/* Chaining saves memory traffic, but convolved lines are limited by arithmetic and are better off with a
  * kernel for each pass. Those take the grid in a few equal slabs. */
 static void choose_ring(ins_geometry *geometry)
 {
     enum { CHAINED_BYTES = 64 << 20, SLAB_BYTES = 192 << 20 };
-    const bool padded = geometry->x.padded > geometry->x.length || geometry->y.padded > geometry->y.length;
-    geometry->chained = !padded && geometry->streaming && geometry->points[2] > 1;
+    const bool convolved = ins_is_convolved(&geometry->x) || ins_is_convolved(&geometry->y);
+    geometry->chained = !convolved && geometry->streaming && geometry->points[2] > 1;
     const int64_t slabs = ins_divide_up(geometry->groups * group_bytes(geometry), SLAB_BYTES);
     const int64_t wanted = geometry->chained ? ins_max(INS_ROLES, CHAINED_BYTES / group_bytes(geometry))
                                              : ins_divide_up(geometry->groups, slabs);

@@ -3,7 +3,7 @@
 #ifndef INS_CUDA_GEOMETRY_H
 #define INS_CUDA_GEOMETRY_H
 
-#include "solver/fft/line.h"
+#include "solver/cuda/lines.h"
 #include "solver/stage/backend.h"
 
 #include <stdbool.h>

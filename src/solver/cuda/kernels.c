@@ -22,30 +22,17 @@ ins_status ins_start_kernel(ins_device *device, const ins_kernel_plan *plan, ins
     return INS_OK;
 }
 
-/* Threads take the last level's butterflies in the order of their bins. */
-static void order_bluestein_kernel(const ins_line *line, const ins_complex *tables, ins_complex *to)
-{
-    const int at = ins_line_kernel_at(line);
-    for (int bin = 0; bin < line->padded; bin++)
-        to[at + bin] = tables[at + ins_line_position(line, bin)];
-}
-
 static ins_status upload_tables(ins_device *device, const ins_line *line, void **out, ins_error *err)
 {
-    const size_t count = line->levels ? (size_t)ins_line_table_size(line) : 0,
-                 bytes = count * sizeof(ins_complex);
-    if (count == 0 || *out)
+    const size_t bytes = line->levels ? (size_t)ins_gpu_table_size(line) * sizeof(ins_complex) : 0;
+    if (bytes == 0 || *out)
         return INS_OK;
-    ins_complex *tables = malloc(2 * bytes);
+    ins_complex *tables = malloc(bytes);
     if (!tables)
         return ins_fail(err, INS_ENOMEM, "out of host memory");
-    ins_status status = ins_line_fill_tables(line, tables + count, err);
-    if (status == INS_OK) {
-        memcpy(tables, tables + count, bytes);
-        if (line->padded > line->length)
-            order_bluestein_kernel(line, tables + count, tables);
+    ins_status status = ins_fill_gpu_tables(line, tables, err);
+    if (status == INS_OK)
         status = ins_cuda_allocate(device, bytes, out, err);
-    }
     if (status == INS_OK)
         status = ins_cuda_upload(device, *out, tables, bytes, err);
     free(tables);

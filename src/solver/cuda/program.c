@@ -119,18 +119,19 @@ static ins_status launch_groups(ins_device *device, const ins_kernel *kernel, in
     return launch_blocks(device, kernel, blocks, &arguments->launch, err);
 }
 
-/* Each role trails by about the blocks that run at once, so that what it needs is nearly always finished;
- * most of all Y+, as X takes longest. The ring is no longer than that takes, to stay in L2. */
+/* Each role trails the one before by a part of the blocks that run at once, so that what it needs is nearly
+ * always finished. The ring holds the groups from Y- to Y+ and those that are running, and no more, to stay
+ * in L2. */
 static ins_status launch_chain(ins_device *device, const ins_kernel *kernel, ins_plane_arguments *arguments,
                                ins_error *err)
 {
-    const int percent[INS_ROLES] = {100, 150, 80};
+    const int percent[INS_ROLES] = {12, 28, 125};
     const int groups = device->geometry.groups, room = arguments->ring_groups;
     const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
     int behind = 0;
     for (int role = 0; role < INS_ROLES; role++) {
         arguments->lag[role] = behind;
-        behind += (int)ins_min(room < groups ? room / INS_ROLES : groups,
+        behind += (int)ins_min(room < groups ? (room - behind) / (INS_ROLES - role) : groups,
                                ins_divide_up(running * percent[role], INT64_C(100) * kernel->plan.tiles));
     }
     arguments->ring_groups = (int)ins_min(room, behind);

@@ -18,38 +18,16 @@ enum {
 
 /* ---- Tiles ---- */
 
-static int largest_radix(const ins_line *line)
-{
-    return line->levels ? (int)ins_max(1, line->radix[line->levels - 1]) : 1;
-}
-
-/* As Line::cells in kernels/fft.cuh. */
-static size_t line_bytes(const ins_line *line)
-{
-    size_t cells = 1;
-    for (int level = line->levels - 1; level >= 0; level--)
-        cells = (cells * (size_t)line->radix[level]) | 1;
-    return cells * sizeof(ins_complex);
-}
-
-/* One for each butterfly of the level with most, unless that would leave a third of them idle in another. */
-static int threads_for(const ins_line *line)
-{
-    const int most = line->padded / (int)ins_max(1, line->radix[0]),
-              fewest = line->padded / largest_radix(line);
-    return 2 * most < 3 * fewest ? most : (int)ins_max(fewest, ins_divide_up(most, 2));
-}
-
 /* Wide tiles read memory in long runs, but `share` blocks should fit a multiprocessor, so that some compute
  * while others wait. For that they narrow to a sector, and further only to fit at all. */
 static int choose_columns(const ins_geometry *geometry, const ins_line *line, int copies, int64_t all_columns,
                           int share)
 {
-    const int64_t bytes = copies * (int64_t)line_bytes(line), most_bytes = (int64_t)geometry->shared_bytes;
+    const int64_t bytes = copies * (int64_t)ins_line_bytes(line), most_bytes = (int64_t)geometry->shared_bytes;
     const int64_t modest_bytes = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes / share);
     const int64_t under_half = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes * 2 / 5);
     int width = INS_CACHE_LINE;
-    while (width * threads_for(line) <= FEWEST_THREADS && 2 * bytes * width <= modest_bytes)
+    while (width * ins_threads_for_line(line) <= FEWEST_THREADS && 2 * bytes * width <= modest_bytes)
         width *= 2;
     while (width > 2 * INS_SECTOR && width * bytes > modest_bytes)
         width /= 2;
@@ -62,9 +40,9 @@ static int choose_columns(const ins_geometry *geometry, const ins_line *line, in
 
 static int column_threads(const ins_line *line, int width)
 {
-    int threads = threads_for(line);
+    int threads = ins_threads_for_line(line);
     for (int rounds = 2; width * threads > MOST_THREADS; rounds++)
-        threads = (int)ins_divide_up(threads_for(line), rounds);
+        threads = (int)ins_divide_up(ins_threads_for_line(line), rounds);
     return width * threads;
 }
 
@@ -86,18 +64,27 @@ static void define(ins_kernel_plan *plan, const char *name, int64_t value)
 
 static void define_line(ins_kernel_plan *plan, const char *name, const ins_line *line)
 {
-    append(plan, "#define INS_%s %d", name, line->length);
+    const bool rader = line->padded < line->length;
+    append(plan, "#define INS_%s ", name);
+    if (rader)
+        append(plan, "RaderLine<%d,", ins_rows_of_line(line));
+    append(plan, "Line<%d", rader ? line->padded : line->length);
     for (int level = 0; level < line->levels; level++)
         append(plan, ",%d", line->radix[level]);
-    append(plan, "\n");
+    append(plan, rader ? ">>\n" : ">\n");
 }
 
 static void define_radices(ins_kernel_plan *plan)
 {
     int64_t used = 0;
-    for (int i = 0; i < INS_COUNT(plan->line); i++)
-        for (int level = 0; level < plan->line[i].levels; level++)
-            used |= INT64_C(1) << plan->line[i].radix[level];
+    bool rader = false;
+    for (const ins_line *line = plan->line; line < plan->line + INS_COUNT(plan->line); line++) {
+        for (int level = 0; level < line->levels; level++)
+            used |= INT64_C(1) << line->radix[level];
+        rader |= line->padded < line->length;
+        used |= (int64_t)rader << ins_rows_of_line(line);
+    }
+    define(plan, "RADER", rader);
     define(plan, "RADICES", used);
     append(plan, "#define INS_USED_RADICES(X)");
     for (int radix = 1; radix <= INS_MAX_RADIX; radix++)
@@ -124,7 +111,7 @@ static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry
 {
     int64_t radix = 1;
     for (int i = 0; i < INS_COUNT(plan->line); i++)
-        radix = ins_max(radix, largest_radix(&plan->line[i]));
+        radix = ins_max(radix, ins_points_in_thread(&plan->line[i]));
     const int64_t wanted = 20 + radix * (5 + 2 * kept) / 2;
     const int64_t registers = ins_round_up(
         ins_max(wanted, radix < 16 || (radix == 16 && light) || plan->threads == MOST_THREADS ? 64 : 72), 8);
@@ -133,13 +120,29 @@ static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry
     return (int)ins_max(1, ins_min(ins_min(by_registers, by_memory), 16));
 }
 
+/* A block keeps its twiddle factors in shared memory if that costs no other block its place. It pays where
+ * acquiring empties L1, and where a convolution's tables crowd it. */
+static void keep_twiddles(ins_kernel_plan *plan, const ins_geometry *geometry, bool chained)
+{
+    const int64_t first = ins_line_chirp_at(&plan->line[0]), all = first + ins_line_chirp_at(&plan->line[1]);
+    const size_t bytes = plan->shared_bytes + (size_t)all * sizeof(ins_complex);
+    const bool pays = chained || ins_is_convolved(&plan->line[0]) || ins_is_convolved(&plan->line[1]);
+    const bool kept = pays && !plan->workspace_bytes && bytes <= geometry->shared_bytes &&
+                      (size_t)plan->resident_blocks * (bytes + 1024) <= geometry->resident_shared_bytes;
+    plan->shared_bytes = kept ? bytes : plan->shared_bytes;
+    define(plan, "TWIDDLES", kept ? all : 0);
+    define(plan, "X_TWIDDLES", kept ? first : 0);
+}
+
 /* For a block whose lines take `bytes`, before any shared memory that the plan already has. */
 static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometry, size_t bytes, int kept,
                               bool light, const char *file)
 {
+    const bool chained = plan->shared_bytes > 0;
     *(bytes + plan->shared_bytes <= geometry->shared_bytes ? &plan->shared_bytes : &plan->workspace_bytes) +=
         bytes;
     plan->resident_blocks = count_resident_blocks(plan, geometry, kept, light);
+    keep_twiddles(plan, geometry, chained);
     define(plan, "SHARED_CELLS", plan->workspace_bytes ? 0 : (int64_t)(bytes / sizeof(ins_complex)));
     define(plan, "BLOCKS", plan->resident_blocks);
     define(plan, "3D", geometry->points[2] > 1);
@@ -167,10 +170,10 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
         output_multipliers |= filter->output[0].multiplier != NULL;
     }
     const int copies = (int)ins_max(inputs, outputs);
-    const bool padded = plan.line[0].padded > stage->length;
+    const bool convolved = ins_is_convolved(&plan.line[0]);
     const int64_t rows = geometry->points[2] > 1 ? geometry->points[1] : 1;
     const int64_t columns = geometry->piece_columns ? geometry->piece_columns : geometry->width * rows;
-    const int width = choose_columns(geometry, &plan.line[0], copies, columns, padded ? 4 : 3);
+    const int width = choose_columns(geometry, &plan.line[0], copies, columns, convolved ? 4 : 3);
     plan.threads = column_threads(&plan.line[0], width);
     plan.tiles = (int)ins_divide_up(columns, width);
 
@@ -185,8 +188,8 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     define(&plan, "GAIN", stage->filter[0].gain.kind);
     define(&plan, "CENTRED", centred);
     define(&plan, "HALVED", stage->filter[0].gain.halvings > 0);
-    finish_transforms(&plan, geometry, (size_t)(copies * width) * line_bytes(&plan.line[0]),
-                      outputs == 2 ? 2 : padded, false, "filter");
+    finish_transforms(&plan, geometry, (size_t)(copies * width) * ins_line_bytes(&plan.line[0]),
+                      outputs == 2 ? 2 : convolved, false, "filter");
     return plan;
 }
 
@@ -231,7 +234,7 @@ static void define_round(ins_kernel_plan *plan, const ins_geometry *geometry, co
 
 static int64_t band_bytes_of(const ins_geometry *geometry, const ins_plane_stage *stage)
 {
-    return ins_max(stage->input_count, stage->output_count) * (int64_t)line_bytes(&geometry->x);
+    return ins_max(stage->input_count, stage->output_count) * (int64_t)ins_line_bytes(&geometry->x);
 }
 
 /* Gives the bytes of a block's lines. In a chained kernel the y passes have chosen the threads, and take
@@ -240,7 +243,7 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
                        int width, int64_t column_bytes)
 {
     const int band_threads =
-        (int)ins_max(stage->input_count, stage->output_count) * threads_for(&geometry->x);
+        (int)ins_max(stage->input_count, stage->output_count) * ins_threads_for_line(&geometry->x);
     const int64_t band_bytes = band_bytes_of(geometry, stage);
     const int64_t group_bands = geometry->group_planes * ins_divide_up(geometry->points[1], 2);
     const int64_t modest_bytes =
@@ -254,7 +257,7 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
         bands *= 2;
     plan->threads =
         (int)(geometry->chained ? threads : ins_round_up(ins_min(bands * band_threads, MOST_THREADS), WARP));
-    plan->tiles += (int)ins_divide_up(group_bands, bands);
+    plan->tiles = (int)ins_max(plan->tiles, ins_divide_up(group_bands, bands));
     plan->line[0] = geometry->x;
 
     define_line(plan, "X_LINE", &geometry->x);
@@ -267,7 +270,7 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
 /* In a chained kernel, tiles grow to the `least_bytes` that its rows need anyway. */
 static int choose_y_columns(const ins_geometry *geometry, int64_t least_bytes)
 {
-    const int64_t bytes = (int64_t)line_bytes(&geometry->y), most_bytes = (int64_t)geometry->shared_bytes;
+    const int64_t bytes = (int64_t)ins_line_bytes(&geometry->y), most_bytes = (int64_t)geometry->shared_bytes;
     int width = choose_columns(geometry, &geometry->y, 1, 3 * (int64_t)geometry->width * geometry->planes, 5);
     while (width >= INS_CACHE_LINE && 2 * width <= FEWEST_THREADS &&
            2 * bytes * width <= ins_min(least_bytes, most_bytes))
@@ -292,9 +295,9 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     if (inverse || forward) {
         width = choose_y_columns(geometry, rows ? band_bytes_of(geometry, stage) : 0);
         column_tiles = ins_divide_up((int64_t)geometry->group_planes * geometry->width, width);
-        bytes = width * (int64_t)line_bytes(&geometry->y);
+        bytes = width * (int64_t)ins_line_bytes(&geometry->y);
         plan.threads = column_threads(&geometry->y, width);
-        plan.tiles = (int)column_tiles * (inverse * stage->input_count + forward * stage->output_count);
+        plan.tiles = (int)(column_tiles * ins_max(inverse ? stage->input_count : 0, forward ? stage->output_count : 0));
         plan.line[1] = geometry->y;
         define_line(&plan, "Y_LINE", &geometry->y);
         define(&plan, "COLUMNS", width);
@@ -304,13 +307,14 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     else
         define(&plan, "ROW_TILES", 0);
     define(&plan, "COLUMN_TILES", column_tiles);
+    define(&plan, "TILES", plan.tiles);
     define(&plan, "NZ", geometry->planes);
     define(&plan, "GROUP_PLANES", geometry->group_planes);
     define(&plan, "INPUTS", inverse || rows ? stage->input_count : 0);
     define(&plan, "OUTPUTS", forward || rows ? stage->output_count : 0);
     define(&plan, "ROLE_MASK", roles);
     define(&plan, "CHAINED", geometry->chained);
-    plan.shared_bytes = geometry->chained ? sizeof(ins_complex) : 0; /* for the number of the next tile */
+    plan.shared_bytes = geometry->chained ? sizeof(ins_complex) : 0; /* for the block's number */
     finish_transforms(&plan, geometry, (size_t)bytes, 0,
                       geometry->chained && words_of(stage) <= 5 && !stage->data.tones.count, "planes");
     return plan;

@@ -170,22 +170,40 @@ static void transform_block(const ins_line *line, int level, double complex *x, 
         transform_block(line, level + 1, x + at, span);
 }
 
-static ins_status fill_convolution(const ins_line *line, ins_complex *tables, ins_error *err)
+ins_status ins_line_fill_kernel(const ins_line *line, const int *turns, int whole_turn, ins_complex *kernel,
+                                ins_error *err)
 {
-    double complex *kernel = calloc((size_t)line->padded, sizeof *kernel);
-    if (!kernel)
+    double complex *exact = calloc((size_t)line->padded, sizeof *exact);
+    if (!exact)
         return ins_fail(err, INS_ENOMEM, "no memory for the tables of a transform of %d points",
                         line->length);
-    for (int n = 0; n < line->length; n++) {
-        const double complex chirp = root((int64_t)n * n, 2 * (int64_t)line->length);
-        tables[ins_line_chirp_at(line) + n] = rounded(chirp);
-        kernel[n] = kernel[(line->padded - n) % line->padded] = conj(chirp) / line->padded;
-    }
-    transform_block(line, 0, kernel, line->padded);
     for (int n = 0; n < line->padded; n++)
-        tables[ins_line_kernel_at(line) + n] = rounded(kernel[n]);
-    free(kernel);
+        exact[n] = turns[n] < 0 ? 0 : root(turns[n], whole_turn) / line->padded;
+    transform_block(line, 0, exact, line->padded);
+    for (int n = 0; n < line->padded; n++)
+        kernel[n] = rounded(exact[n]);
+    free(exact);
     return INS_OK;
+}
+
+/* The kernel is the conjugate of the chirp, on both sides of 0. */
+static ins_status fill_convolution(const ins_line *line, ins_complex *tables, ins_error *err)
+{
+    const int whole_turn = 2 * line->length;
+    int *turns = malloc((size_t)line->padded * sizeof *turns);
+    if (!turns)
+        return ins_fail(err, INS_ENOMEM, "no memory for the tables of a transform of %d points",
+                        line->length);
+    for (int n = 0; n < line->padded; n++) {
+        const int64_t distance = ins_min(n, line->padded - n);
+        turns[n] = distance < line->length ? whole_turn - (int)(distance * distance % whole_turn) : -1;
+    }
+    for (int n = 0; n < line->length; n++)
+        tables[ins_line_chirp_at(line) + n] = ins_root_of_unity((int64_t)n * n, whole_turn);
+    const ins_status status =
+        ins_line_fill_kernel(line, turns, whole_turn, tables + ins_line_kernel_at(line), err);
+    free(turns);
+    return status;
 }
 
 ins_status ins_line_fill_tables(const ins_line *line, ins_complex *tables, ins_error *err)

@@ -43,6 +43,9 @@ int ins_line_chirp_at(const ins_line *line);
 int ins_line_kernel_at(const ins_line *line);
 int ins_line_table_size(const ins_line *line);
 ins_status ins_line_fill_tables(const ins_line *line, ins_complex *tables, ins_error *err);
+/* The kernel of any convolution, from its points exp(-2 pi i turns[n] / whole_turn), or 0 if turns[n] < 0. */
+ins_status ins_line_fill_kernel(const ins_line *line, const int *turns, int whole_turn, ins_complex *kernel,
+                                ins_error *err);
 
 bool ins_coprime(int a, int b);
 

@@ -4,6 +4,13 @@
 
 #include "solver/stage/stages.h"
 
+/* Entry i of a table for Rader's transform: the point and the bin at position i, and the cells of point i and
+ * of bin i. It is as large as an ins_complex. */
+typedef struct {
+    unsigned short point, bin, cell_of_point, cell_of_bin;
+} ins_rader_place;
+enum { INS_LONGEST_RADER = 1 << 14 };
+
 /* The first member of every kernel's argument. */
 typedef struct {
     ins_clock clock;

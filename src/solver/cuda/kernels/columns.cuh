@@ -11,7 +11,7 @@ INS_POINTWISE void column_tile(Group group, unsigned tile)
 {
     constexpr int fields = INVERSE ? INS_INPUTS : INS_OUTPUTS;
     const ins_plane_arguments &args = group.args;
-    const Fft<Line<INS_Y_LINE>, ColumnTile<INS_COLUMNS>> fft = {{lines_of(args.launch)}, args.y_tables};
+    const Fft<INS_Y_LINE, ColumnTile<INS_COLUMNS>> fft = {{lines_of(args.launch)}, y_tables(args)};
     const int field = tile % fields;
     const Column column = column_at<INS_GROUP_PLANES, whole_strips_width>(tile / fields * INS_COLUMNS +
                                                                           threadIdx.x % INS_COLUMNS);

@@ -6,7 +6,7 @@
 #ifndef INS_CUDA_KERNELS_FFT_CUH
 #define INS_CUDA_KERNELS_FFT_CUH
 
-#include "solver/cuda/kernels/support.cuh"
+#include "solver/cuda/kernels/line.cuh"
 
 #define INS_BUTTERFLY INS_POINTWISE
 #define INS_USES_RADIX(radix) ((INS_RADICES >> (radix)) & 1)
@@ -22,66 +22,6 @@ struct Radix {
         ins_dft##radix(re, im);                                                                              \
     }
 INS_USED_RADICES(INS_OVERLOAD)
-
-template <int LENGTH, int... RADICES>
-struct Line {
-    static constexpr int length = LENGTH, padded = (1 * ... * RADICES), last = sizeof...(RADICES) - 1;
-    static constexpr bool bluestein = padded > length;
-
-    static __device__ constexpr int radix(int level)
-    {
-        constexpr int radices[] = {RADICES...};
-        return radices[level];
-    }
-    static __device__ constexpr int points(int level) // in one of the level's blocks
-    {
-        return level > last ? 1 : radix(level) * points(level + 1);
-    }
-    static __device__ constexpr int cells(int level) // that a block takes: odd, against bank conflicts
-    {
-        return level > last ? 1 : (radix(level) * cells(level + 1)) | 1;
-    }
-    static __device__ constexpr int twiddles_at(int level)
-    {
-        return level == 0 ? 0 : twiddles_at(level - 1) + points(level - 1);
-    }
-
-    template <int LEVEL = 0>
-    INS_POINTWISE int cell_of_point(unsigned position)
-    {
-        if constexpr (LEVEL >= last) {
-            return position;
-        } else {
-            constexpr unsigned below = points(LEVEL + 1), stride = cells(LEVEL + 1);
-            return position / below * stride + cell_of_point<LEVEL + 1>(position % below);
-        }
-    }
-
-    template <int LEVEL = 0>
-    INS_POINTWISE int cell_of_bin(unsigned bin)
-    {
-        if constexpr (bluestein) {
-            return cell_of_point(bin);
-        } else if constexpr (LEVEL == last) {
-            return bin;
-        } else {
-            constexpr unsigned digits = radix(LEVEL), stride = cells(LEVEL + 1);
-            return bin % digits * stride + cell_of_bin<LEVEL + 1>(bin / digits);
-        }
-    }
-
-    // The lowest bin of a butterfly of the last level: its number with the digits reversed.
-    template <int LEVEL = last - 1>
-    INS_POINTWISE int first_bin(unsigned butterfly)
-    {
-        if constexpr (LEVEL <= 0) {
-            return butterfly;
-        } else {
-            constexpr unsigned digits = radix(LEVEL), weight = padded / points(LEVEL);
-            return butterfly % digits * weight + first_bin<LEVEL - 1>(butterfly / digits);
-        }
-    }
-};
 
 // Neighbouring threads take neighbouring columns, so that global memory is read in runs.
 template <int COLUMNS>
@@ -134,6 +74,19 @@ struct OneBin {
     }
 };
 
+template <class Change>
+INS_POINTWISE float2 changed(Change change, int bin, float2 &cell, float2 value)
+{
+    OneBin one = {bin, cell, value};
+    change(one);
+    return one.value;
+}
+
+INS_POINTWISE auto unchanged()
+{
+    return [](auto &) {};
+}
+
 // A missing table multiplies by 1.
 template <class Bins>
 INS_POINTWISE void multiply(Bins &bins, const ins_complex *table)
@@ -145,7 +98,7 @@ INS_POINTWISE void multiply(Bins &bins, const ins_complex *table)
 template <class L, class Tile>
 struct Fft {
     Tile tile;
-    const ins_complex *tables; // with Bluestein's kernel in the order of its bins
+    Tables tables;
 
     template <class Load, class Store>
     INS_METHOD void forward(Load load, Store store) const
@@ -178,13 +131,6 @@ struct Fft {
         }
     }
 
-    template <class Store>
-    INS_METHOD void inverse(Store store) const
-    {
-        inverse(
-            InTile(), [](auto &) {}, store);
-    }
-
     // Forward, change, inverse. change(bins) calls bins.apply(f) for each f(bin, cell, value) that gives new
     // values. So it can decide once for all the bins of a thread which ones to apply.
     template <class Load, class Change, class Store>
@@ -194,21 +140,26 @@ struct Fft {
             forward(load,
                     [&](int bin, float2 &cell, float2 value) { cell = changed(change, bin, cell, value); });
             __syncthreads();
-            inverse(store);
+            inverse(InTile(), unchanged(), store);
         } else {
             convolve(load, change, store);
         }
     }
 
-  private:
-    template <class Change>
-    INS_POINTWISE float2 changed(Change change, int bin, float2 &cell, float2 value)
+    // The levels from FIRST on, `change`, and back. The last level goes forward and back without leaving the registers.
+    template <int FIRST = 0, class Load, class Change, class Store>
+    INS_METHOD void convolve(Load load, Change change, Store store) const
     {
-        OneBin one = {bin, cell, value};
-        change(one);
-        return one.value;
+        descend<FIRST>(load);
+        innermost([&](auto &at) {
+            at.read(outer_or_tile<L::last == 0>(load), false), at.dft();
+            change(at);
+            at.swap(), at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
+        });
+        ascend<L::last - 1, FIRST>(store);
     }
 
+  private:
     INS_POINTWISE float2 swapped(float2 value)
     {
         return make_float2(value.y, value.x);
@@ -234,7 +185,7 @@ struct Fft {
 
         INS_METHOD Butterfly(float2 *line, unsigned i)
             : number(i), first_index(LEVEL == L::last ? L::first_bin(i) : i),
-              first_cell(line + L::cell_of_point(i / span * (span * radix) + i % span) * Tile::spread)
+              first_cell(line + L::cell_of_position(i / span * (span * radix) + i % span) * Tile::spread)
         {
         }
         // Of the point at level 0, and of the bin at the last level.
@@ -285,13 +236,13 @@ struct Fft {
         {
             apply([](int, float2 &, float2 value) { return swapped(value); });
         }
-        INS_METHOD void twiddle(const ins_complex *tables)
+        INS_METHOD void twiddle(Tables tables)
         {
             constexpr int level_at = L::twiddles_at(LEVEL);
-            const ins_complex *twiddles = tables + level_at + (unsigned)number % span;
+            const int first = level_at + (unsigned)number % span;
             INS_UNROLL
             for (int j = 1; j < radix; j++)
-                set(j, times(get(j, false), look_up(twiddles, j * span)), false);
+                set(j, times(get(j, false), tables.twiddle(first + j * span)), false);
         }
     };
 
@@ -325,31 +276,18 @@ struct Fft {
         }
     }
 
-    // The inverse levels from LEVEL down to 0.
-    template <int LEVEL, class Store>
+    // The inverse levels from LEVEL down to FIRST.
+    template <int LEVEL, int FIRST = 0, class Store>
     INS_METHOD void ascend(Store store) const
     {
-        if constexpr (LEVEL >= 0) {
+        if constexpr (LEVEL >= FIRST) {
             __syncthreads();
             at_level<LEVEL>([&](auto &at) {
                 at.read(InTile(), true), at.twiddle(tables), at.dft(),
                     at.write(outer_or_tile<LEVEL == 0>(store), true);
             });
-            ascend<LEVEL - 1>(store);
+            ascend<LEVEL - 1, FIRST>(store);
         }
-    }
-
-    // The last level goes forward and back without leaving the registers.
-    template <class Load, class Change, class Store>
-    INS_METHOD void convolve(Load load, Change change, Store store) const
-    {
-        descend<0>(load);
-        innermost([&](auto &at) {
-            at.read(outer_or_tile<L::last == 0>(load), false), at.dft();
-            change(at);
-            at.swap(), at.dft(), at.write(outer_or_tile<L::last == 0>(store), true);
-        });
-        ascend<L::last - 1>(store);
     }
 
     template <class Load, class Store>
@@ -358,15 +296,19 @@ struct Fft {
         constexpr int chirp_at = L::twiddles_at(L::last), kernel_at = chirp_at + L::length;
         convolve(
             [&](int n, float2 &cell) {
-                return n < L::length ? times(load(n, cell), look_up(tables, chirp_at + n))
+                return n < L::length ? times(load(n, cell), look_up(tables.all, chirp_at + n))
                                      : make_float2(0, 0);
             },
-            [&](auto &at) { multiply(at, tables + kernel_at); },
+            [&](auto &at) { multiply(at, tables.all + kernel_at); },
             [&](int n, float2 &cell, float2 value) {
                 if (n < L::length)
-                    store(n, cell, times(value, look_up(tables, chirp_at + n)));
+                    store(n, cell, times(value, look_up(tables.all, chirp_at + n)));
             });
     }
 };
+
+#if INS_RADER
+#include "solver/cuda/kernels/rader.cuh"
+#endif
 
 #endif

@@ -4,7 +4,7 @@
 #include "solver/cuda/kernels/spectrum.cuh"
 #include "solver/stage/gain.h"
 
-typedef Line<INS_LINE> Last;
+typedef INS_LINE Last;
 typedef Fft<Last, ColumnTile<INS_COLUMNS>> LastFft;
 
 constexpr int points = INS_MIRRORED ? Last::length / 2 : Last::length;
@@ -53,9 +53,14 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS, INS_BLOCKS)
     gain.centre = INS_CENTRED ? gain.centre : 0;
     gain.halvings = INS_HALVED ? gain.halvings : 0;
 
+    const Tables tables = {args.tables, 0};
+    tables.keep(INS_TWIDDLES);
+    if (INS_TWIDDLES)
+        __syncthreads();
+
     await_previous_kernel();
     float2 *cells = lines_of(args.launch);
-    const LastFft fft = {{cells}, args.tables}, spare_fft = {{cells + spare}, args.tables};
+    const LastFft fft = {{cells}, tables}, spare_fft = {{cells + spare}, tables};
     constexpr bool is_complex = INS_GAIN == INS_GAIN_RESOLVENT;
     const bool two_inputs = is_complex || (INS_INPUTS == 2 && filter.input_count == 2);
     const bool two_outputs = is_complex || (INS_OUTPUTS == 2 && filter.output_count == 2);

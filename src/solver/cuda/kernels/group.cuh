@@ -2,7 +2,7 @@
 #ifndef INS_CUDA_KERNELS_GROUP_CUH
 #define INS_CUDA_KERNELS_GROUP_CUH
 
-#include "solver/cuda/kernels/support.cuh"
+#include "solver/cuda/kernels/line.cuh"
 
 constexpr int groups = (INS_NZ + INS_GROUP_PLANES - 1) / INS_GROUP_PLANES;
 constexpr int last_role = INS_OUTPUTS ? INS_ROLE_FORWARD_Y : INS_ROLE_ROWS;
@@ -11,6 +11,16 @@ INS_POINTWISE constexpr int tiles_of(int role) // in one group
 {
     return role == INS_ROLE_ROWS ? INS_ROW_TILES
                                  : INS_COLUMN_TILES * (role == INS_ROLE_INVERSE_Y ? INS_INPUTS : INS_OUTPUTS);
+}
+
+INS_POINTWISE Tables x_tables(const ins_plane_arguments &args)
+{
+    return {args.x_tables, 0};
+}
+
+INS_POINTWISE Tables y_tables(const ins_plane_arguments &args)
+{
+    return {args.y_tables, INS_X_TWIDDLES};
 }
 
 // Stores for the next role, which reads with load_from_l2.
@@ -89,14 +99,11 @@ struct Group {
     }
 };
 
-// Numbers the blocks of a launch in the order in which they have started.
-INS_POINTWISE unsigned take_number(const ins_plane_arguments &args)
+// Of this block, in the order in which the blocks of a launch have started. It is read anew for each role,
+// which spares a register.
+INS_POINTWISE volatile unsigned &own_number()
 {
-    unsigned *number = (unsigned *)(ins_shared + INS_SHARED_CELLS);
-    if (threadIdx.x == 0)
-        *number = atomicAdd(args.finished + groups * INS_ROLES, 1u);
-    __syncthreads();
-    return *number;
+    return *(volatile unsigned *)(ins_shared + INS_SHARED_CELLS + INS_TWIDDLES);
 }
 
 // The last block of a launch waits for all the others, and leaves the counters ready for the next launch.

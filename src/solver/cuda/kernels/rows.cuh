@@ -40,11 +40,12 @@ INS_POINTWISE ins_round_data specialised(const ins_round_data &general)
 
 // One thread's share of one band.
 struct Band {
-    typedef Line<INS_X_LINE> X;
+    typedef INS_X_LINE X;
     static constexpr int threads = INS_THREADS / INS_BANDS, bins = INS_NX / 2 + 1;
     static constexpr int line_cells = X::cells(0), field_cells = INS_BANDS * line_cells;
 
     const ins_round_data &data;
+    Tables tables;
     float2 *cells; // of its first line
     int thread;
     ins_index number;
@@ -70,7 +71,7 @@ struct Band {
             },
             [&](int k, Bin bin) {
                 const bool real = k == 0 || 2 * k == INS_NX;
-                float2 *cell = cells + X::cell_of_bin(k), *image = cells + X::cell_of_bin(INS_NX - k);
+                float2 *cell = cells + X::cell_of_bin(tables, k), *image = cells + X::cell_of_bin(tables, real ? k : INS_NX - k);
                 bin.a[0] = times(bin.a[0], multiplier, k);
                 bin.b[0] = times(bin.b[0], multiplier, k);
                 INS_UNROLL
@@ -90,8 +91,8 @@ struct Band {
         share_out<INS_WIDTH, threads, 3>(
             thread, [&](int wanted) { // a little past the bins, to fill whole sectors
                 const int k = wanted < bins ? wanted : 0;
-                const float2 *cell = cells + X::cell_of_bin(k),
-                             *mirrored = cells + X::cell_of_bin(k ? INS_NX - k : 0);
+                const float2 *cell = cells + X::cell_of_bin(tables, k),
+                             *mirrored = cells + X::cell_of_bin(tables, k ? INS_NX - k : 0);
                 INS_UNROLL
                 for (int field = 0; field < INS_OUTPUTS; field++) {
                     const float2 z = 0.5f * cell[field * field_cells],
@@ -143,7 +144,7 @@ struct Band {
             read_then_use<INS_NX, INS_POINTS_AT_ONCE>(
                 [&](int x) { return ins_read_voxel(form, &band, x, 0); },
                 [&](int x, const ins_voxel &point) {
-                    float2 *cell = cells + X::cell_of_point(x) + axis * field_cells;
+                    float2 *cell = cells + X::cell_of_point(tables, x) + axis * field_cells;
                     ins_value line[INS_LINES];
                     INS_UNROLL
                     for (int i = 0; i < INS_LINES; i++)
@@ -202,7 +203,7 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const int plane = in_group / plane_bands, y = 2 * (in_group % plane_bands), row_at = y * INS_PITCH;
     const bool inside = in_tile < INS_BANDS && group.has_plane(plane);
     const ins_round_data data = specialised(stage.data);
-    const Band band = {data, cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
+    const Band band = {data, x_tables(args), cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
                        (ins_index)group.number * INS_GROUP_PLANES * plane_bands + in_group,
                        INS_NY % 2 == 0 || y + 1 < INS_NY};
     const auto row = [&](int field, const void *spectrum) {
@@ -217,7 +218,7 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
             band.gather([&](int field) { return row(field, stage.input[field].spectrum); },
                         stage.input[0].along_x);
         __syncthreads();
-        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, args.x_tables}.inverse(InTile());
+        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, x_tables(args)}.inverse(InTile(), unchanged(), InTile());
         __syncthreads();
     } else {
         group.await_ring();
@@ -226,7 +227,7 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
         band.step(clock_of(args.launch).step);
     if constexpr (INS_OUTPUTS > 0) {
         __syncthreads();
-        Fft<Band::X, RowTile<INS_OUTPUTS * INS_BANDS>>{{cells}, args.x_tables}.forward(InTile(), InTile());
+        Fft<Band::X, RowTile<INS_OUTPUTS * INS_BANDS>>{{cells}, x_tables(args)}.forward(InTile(), InTile());
         __syncthreads();
         if (inside)
             band.scatter([&](int field) { return row(field, stage.output[field]); });
