@@ -99,10 +99,15 @@ void ins_advance_band(const ins_stack_task *task, int band, ins_worker *worker)
     const bool merged = merge_lines(task, band, number);
     const int inputs = task->set->inputs - merged, outputs = task->set->outputs;
     ins_prefetch_next_band(task, band, &worker->ahead);
-    ins_fetch_during(&worker->ahead, (inputs + outputs) * device->x.forward.fetch_slots);
+    const int band_rows = device->grid.band_rows;
+    const bool needed = ins_needs_rows(task, band * band_rows, (band + 1) * band_rows);
+    ins_fetch_during(&worker->ahead, (needed * inputs + outputs) * device->x.forward.fetch_slots);
 
     for (int line = 0; line < inputs; line++)
-        invert_line(task, band, line, worker);
+        if (needed)
+            invert_line(task, band, line, worker);
+        else
+            memset(worker->lines[line], 0, (size_t)device->x.inverse.line_points * band_rows * sizeof(float));
     float *const *lines = worker->lines;
     update_lines(task,
                  &(ins_band_update){

@@ -135,9 +135,10 @@ void ins_invert_batch(const ins_stack_task *task, int line, int batch, ins_worke
     const ins_device *device = task->job->device;
     const int input = task->set->first_input + line;
     ins_batch bins, rows;
-    if (!device->grid.narrow)
+    const bool needed = ins_needs_rows(task, 0, device->grid.stack_bands * device->grid.band_rows);
+    if (needed && !device->grid.narrow)
         invert_column(task, line, batch, worker);
-    else if (find_batch(task, line, batch, task->job->stage->input[input].spectrum, &bins, &rows))
+    else if (needed && find_batch(task, line, batch, task->job->stage->input[input].spectrum, &bins, &rows))
         transform_batch(device, &device->y.inverse, task->job->y_weights[input], &bins, &rows, worker);
     if (!device->grid.narrow || batch == 0)
         clear_spare_rows(task, line, batch, device->grid.narrow ? ins_stack_columns(&device->grid) : 1);

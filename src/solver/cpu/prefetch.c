@@ -36,8 +36,13 @@ static void prefetch_band(const ins_stack_task *task, ins_index band, ins_lookah
         if (band == 0 || own->property[slot] != own[-1].property[slot])
             prefetch_field(own->property[slot], 0, floats, ahead);
     }
-    for (int r = 0; r < data->sources[axis].rank; r++)
-        prefetch_field(data->sources[axis].patterns + r * data->field_floats, offset, floats, ahead);
+    const ins_injection *sources = &data->sources[axis];
+    for (int r = 0; r < sources->rank; r++) {
+        const ins_span reach = sources->reach[band];
+        prefetch_field(sources->patterns + r * sources->pattern_floats,
+                       (size_t)((ins_index)offset + reach.shift + (ins_index)reach.first * rows),
+                       (size_t)(reach.end - reach.first) * rows, ahead);
+    }
     prefetch_field(field->highest, offset, floats, ahead);
     prefetch_field(field->lowest, offset, floats, ahead);
     prefetch_field(field->squares, offset, floats, ahead);

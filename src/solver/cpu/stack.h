@@ -30,6 +30,18 @@ static inline float *ins_scratch_column(const ins_stack_task *task, int line, in
     return task->scratch + line * grid->stack_floats + column * grid->stack_column_floats;
 }
 
+/* Whether the round needs its lines in any of the stack's rows from `first` to `end`. */
+static inline bool ins_needs_rows(const ins_stack_task *task, int first, int end)
+{
+    const ins_plane_stage *stage = task->job->stage;
+    const ins_cpu_grid *grid = &task->job->device->grid;
+    bool needed = !stage->round.form.confined;
+    for (int plane = first / grid->ny; !needed && plane * grid->ny < end; plane++)
+        needed = ins_has_row(stage->needed, 1, task->stack * grid->stack_planes + plane) &&
+                 first - plane * grid->ny < stage->needed.end[0] && end - plane * grid->ny > stage->needed.first[0];
+    return needed;
+}
+
 /* Y- of one of the set's inputs into the scratch, X on a band of it, and Y+ out of it into an output. */
 void ins_invert_batch(const ins_stack_task *task, int line, int batch, ins_worker *worker);
 void ins_advance_band(const ins_stack_task *task, int band, ins_worker *worker);

@@ -187,6 +187,7 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     define(&plan, "OUTPUT_MULTIPLIERS", output_multipliers);
     define(&plan, "GAIN", stage->filter[0].gain.kind);
     define(&plan, "CENTRED", centred);
+    define(&plan, "CONFINED", stage->confined);
     define(&plan, "HALVED", stage->filter[0].gain.halvings > 0);
     finish_transforms(&plan, geometry, (size_t)(copies * width) * ins_line_bytes(&plan.line[0]),
                       outputs == 2 ? 2 : convolved, false, "filter");
@@ -312,6 +313,7 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     define(&plan, "GROUP_PLANES", geometry->group_planes);
     define(&plan, "INPUTS", inverse || rows ? stage->input_count : 0);
     define(&plan, "OUTPUTS", forward || rows ? stage->output_count : 0);
+    define(&plan, "CONFINED", (inverse || rows) && stage->round.form.confined);
     define(&plan, "ROLE_MASK", roles);
     define(&plan, "CHAINED", geometry->chained);
     plan.shared_bytes = geometry->chained ? sizeof(ins_complex) : 0; /* for the block's number */

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/os/parallel.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -144,6 +145,22 @@ static void store_new_bands(loader *load, int property)
     flush(load, values, gathered);
 }
 
+static void cover_nonzero_rows(const loader *load)
+{
+    ins_rows *rows = load->group->nonzero;
+    for (int64_t band = 0; rows && band < load->slab.bands; band++) {
+        const ins_value_range bounds = load->summaries[band].bounds[load->group->given_count - 1];
+        for (int row = 0, at[2]; (bounds.lowest != 0 || bounds.highest != 0) && row < load->grid->layout.band_rows; row++) {
+            ins_row_of(load->grid, load->slab.first_band + band, row, &at[0], &at[1]);
+            at[1] += load->grid->planes.first;
+            for (int axis = 0; axis < 2; axis++) {
+                rows->first[axis] = (int)ins_min(rows->first[axis], at[axis]);
+                rows->end[axis] = (int)ins_max(rows->end[axis], at[axis] + 1);
+            }
+        }
+    }
+}
+
 static void load_slab(loader *load, ins_value_range *bounds)
 {
     const ins_property_group *group = load->group;
@@ -159,6 +176,7 @@ static void load_slab(loader *load, ins_value_range *bounds)
         for (int i = 0; i < group->given_count; i++)
             widen(&bounds[i], load->summaries[band].bounds[i].lowest,
                   load->summaries[band].bounds[i].highest);
+    cover_nonzero_rows(load);
     for (int i = 0; i < group->count; i++)
         if (group->field[i])
             ins_arena_upload(arena, group->field[i] + load->slab.first_band * load->grid->band_floats,
@@ -189,6 +207,9 @@ void ins_load_properties(ins_plan *plan, const ins_property_group *group, ins_va
     load.known = ins_arena_scratch(arena, REMEMBERED_BANDS, sizeof(known_band));
     load.chunk_bands = uniform ? 1 : ins_max(1, ins_min(grid->bands / 16, CHUNK_FLOATS / grid->band_floats));
 
+    if (group->nonzero)
+        *group->nonzero = uniform ? (ins_rows){{0, 0}, {grid->layout.ny, plan->model->axis[2].points}}
+                                  : (ins_rows){{INT_MAX, INT_MAX}, {0, 0}};
     for (int number = 0; number < (uniform ? 1 : ins_slab_count(grid)); number++) {
         load.slab = ins_slab_at(grid, number);
         load.slab.bands = uniform ? 1 : load.slab.bands;
@@ -200,6 +221,10 @@ void ins_load_properties(ins_plan *plan, const ins_property_group *group, ins_va
     for (int i = 0; bounds && i < group->given_count; i++) {
         bounds[i].lowest = (float)-ins_arena_max(arena, -found[i].lowest);
         bounds[i].highest = (float)ins_arena_max(arena, found[i].highest);
+    }
+    for (int axis = 0; group->nonzero && axis < 2; axis++) {
+        group->nonzero->first[axis] = (int)-ins_arena_max(arena, -group->nonzero->first[axis]);
+        group->nonzero->end[axis] = (int)ins_arena_max(arena, group->nonzero->end[axis]);
     }
     ins_arena_upload(arena, plan->bands, plan->host_bands, grid->bands, sizeof *plan->bands);
     ins_arena_free_scratch(arena);

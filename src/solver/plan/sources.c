@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "model/share.h"
 #include "solver/plan/low_rank.h"
+#include "solver/plan/reach.h"
 
 #include <math.h>
 
@@ -46,22 +47,27 @@ static feed upload_signals(ins_arena *arena, const ins_source *source, ins_matri
                   signals.rows};
 }
 
+/* Puts the spans one after another, and gives the floats in them all. */
+static int64_t join_spans(const ins_grid *grid, ins_span *spans)
+{
+    const int64_t rows = grid->layout.band_rows;
+    int64_t floats = 0;
+    for (int64_t band = 0; spans && band < grid->bands; band++) {
+        spans[band].shift = floats - band * grid->band_floats - spans[band].first * rows;
+        floats += (spans[band].end - spans[band].first) * rows;
+    }
+    return floats;
+}
+
 /* Covers the entries with spans, turns their places in a field into places in those, and gives the floats in
  * all the spans. */
 static int64_t lay_out_spans(const ins_grid *grid, placed_entry *entries, int64_t count, ins_span *spans)
 {
     for (int64_t i = 0; i < count; i++)
         ins_cover_place(grid, spans, entries[i].place);
-    int64_t floats = 0;
-    for (int64_t band = 0; band < grid->bands; band++) {
-        spans[band].at = floats;
-        floats += (int64_t)(spans[band].end - spans[band].first) * grid->layout.band_rows;
-    }
-    for (placed_entry *entry = entries; entry < entries + count; entry++) {
-        const int64_t band = entry->place / grid->band_floats;
-        entry->place +=
-            spans[band].at - band * grid->band_floats - (int64_t)spans[band].first * grid->layout.band_rows;
-    }
+    const int64_t floats = join_spans(grid, spans);
+    for (placed_entry *entry = entries; entry < entries + count; entry++)
+        entry->place += spans[entry->place / grid->band_floats].shift;
     return floats;
 }
 
@@ -148,7 +154,7 @@ static ins_span_sources make_drive(ins_arena *arena, const ins_grid *grid, const
     return drive;
 }
 
-static void plan_corrected(ins_arena *arena, const ins_grid *grid, const ins_source *source,
+static void plan_corrected(ins_arena *arena, const ins_model *model, const ins_grid *grid, const ins_source *source,
                            ins_matrix signals, ins_field_sources *planned)
 {
     ins_factors factors;
@@ -162,7 +168,11 @@ static void plan_corrected(ins_arena *arena, const ins_grid *grid, const ins_sou
     }
     const feed only = upload_signals(arena, source, signals);
     planned->corrected = make_drive(arena, grid, &only, 1);
-    planned->patterns = ins_arena_take(arena, planned->rank * grid->field_floats, sizeof(float));
+    ins_span *reach = ins_arena_scratch(arena, grid->bands, sizeof *reach);
+    ins_find_reach(arena, model, grid, source, reach);
+    planned->pattern_floats = join_spans(grid, reach);
+    planned->reach = ins_arena_copy(arena, reach, grid->bands, sizeof *reach);
+    planned->patterns = ins_arena_take(arena, ins_max(1, planned->rank * planned->pattern_floats), sizeof(float));
 }
 
 ins_field_sources ins_plan_sources(ins_arena *arena, const ins_model *model, const ins_grid *grid,
@@ -177,12 +187,21 @@ ins_field_sources ins_plan_sources(ins_arena *arena, const ins_model *model, con
             continue;
         const ins_matrix signals = signals_of(model, source);
         if (signals.rows > 0 && source->mode == INS_ADD_CORRECTED)
-            plan_corrected(arena, grid, source, signals, &planned);
+            plan_corrected(arena, model, grid, source, signals, &planned);
         else if (signals.rows > 0)
             direct[direct_count++] = upload_signals(arena, source, signals);
     }
     planned.direct = make_drive(arena, grid, direct, direct_count);
     return planned;
+}
+
+void ins_connect_patterns(const ins_field_sources *sources, ins_injection *injection)
+{
+    injection->reach = sources->reach;
+    injection->patterns = sources->patterns;
+    injection->pattern_floats = sources->pattern_floats;
+    injection->gains = sources->gains;
+    injection->rank = sources->rank;
 }
 
 ins_summed_sources ins_sum_sources(ins_arena *arena, const ins_model *model, const ins_grid *grid, int steps)

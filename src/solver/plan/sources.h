@@ -11,19 +11,23 @@ typedef struct {
     const ins_span *spans;
 } ins_span_sources;
 
-/* All that drives one field. A corrected source reaches the whole grid, through `patterns`. If its signals
+/* All that drives one field. A corrected source reaches far, through `patterns`. If its signals
  * have a low rank, `corrected` gives pattern r at its step r, and each is filtered once. Otherwise there
  * are no `gains`, and the one pattern is filtered afresh in every step. */
 typedef struct {
     ins_span_sources direct, corrected;
     int64_t corrected_steps;
     int rank;
-    float *patterns;
+    const ins_span *reach;
+    float *patterns; /* each laid out as the spans of `reach` */
+    int64_t pattern_floats;
     const float *gains;
 } ins_field_sources;
 
 ins_field_sources ins_plan_sources(ins_arena *arena, const ins_model *model, const ins_grid *grid,
                                    ins_quantity target);
+
+void ins_connect_patterns(const ins_field_sources *sources, ins_injection *injection);
 
 /* What all of a model's additive sources give in its first steps, summed on the host. That is quicker to set
  * up than a drive stage, if only a few steps are needed. */

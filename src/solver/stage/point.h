@@ -22,7 +22,7 @@ typedef struct {
     ins_index step;
     int axis; /* of the line, in a separable round; otherwise 0 */
     ins_band own;
-    ins_span driven, watched;
+    ins_span driven, reached, watched;
     const float *weights; /* of the tones */
 } ins_band_view;
 
@@ -38,6 +38,7 @@ INS_POINTWISE ins_band_view ins_view_band(const ins_round_data *data, ins_index 
                                 axis,
                                 data->bands[band],
                                 driven ? driven[band] : nowhere,
+                                data->sources[axis].rank ? data->sources[axis].reach[band] : nowhere,
                                 data->watched ? data->watched[band] : everywhere,
                                 data->tones.count ? ins_weights_at(&data->tones, step) : 0};
     return view;
@@ -51,6 +52,12 @@ INS_POINTWISE ins_value ins_load(const float *array, ins_index at)
 INS_POINTWISE void ins_store(float *array, ins_index at, ins_value value)
 {
     INS_STORE_VALUE((ins_value *)array + at, value);
+}
+
+/* From a place in a field to that in an array of spans. */
+INS_POINTWISE ins_index ins_in_spans(ins_span span, ins_index at)
+{
+    return at + span.shift / (ins_index)(sizeof(ins_value) / sizeof(float));
 }
 
 INS_POINTWISE int ins_lies_within(ins_span span, int x)
@@ -104,7 +111,7 @@ INS_POINTWISE float *ins_split_part(const ins_band_view *band, int axis, int x)
 INS_POINTWISE ins_value ins_load_driven(const float *values, const ins_band_view *band,
                                         const ins_voxel *point)
 {
-    return ins_load(values + band->driven.at, (point->x - band->driven.first) * INS_PARTS + point->part);
+    return ins_load(values, ins_in_spans(band->driven, point->at));
 }
 
 INS_POINTWISE void ins_read_sources(const ins_band_view *band, ins_voxel *point)
@@ -114,10 +121,10 @@ INS_POINTWISE void ins_read_sources(const ins_band_view *band, ins_voxel *point)
         point->keep = ins_load_driven(sources->keep, band, point);
         point->add = ins_load_driven(sources->add, band, point);
     }
-    for (int r = 0; r < sources->rank; r++) {
+    for (int r = 0; r < sources->rank && ins_lies_within(band->reached, point->x); r++) {
         const float gain = sources->gains ? INS_LOOK_UP(sources->gains + band->step * sources->rank + r) : 1;
         point->add =
-            point->add + gain * ins_load(sources->patterns + r * band->data->field_floats, point->at);
+            point->add + gain * ins_load(sources->patterns + r * sources->pattern_floats, ins_in_spans(band->reached, point->at));
     }
 }
 
@@ -196,7 +203,7 @@ INS_POINTWISE void ins_record(const ins_band_view *band, const ins_voxel *point,
         ins_add_to_tone(band, point, k, ins_load(data->tones.values + k * data->field_floats, point->at),
                         value);
     if (field->values && ins_lies_within(band->watched, point->x))
-        ins_store(field->values, point->at, value);
+        ins_store(field->values, ins_in_spans(band->watched, point->at), value);
 }
 
 /* ---- The two rounds that any equation set may use ---- */

@@ -45,11 +45,12 @@ typedef struct {
     int driven;    /* it reads `keep` and `add` */
     int recorded;  /* it leaves the value that is recorded in line `recorded` - 1; 0 if there is none */
     int tiled;     /* it reads the number of the point's tile */
+    int confined;  /* it needs its lines in some rows only */
 } ins_round_form;
 
 INS_POINTWISE ins_round_form ins_lines_form(int lines_in, int lines_out)
 {
-    const ins_round_form form = {lines_in, lines_out, 0, 0, 0, 0, 0, 0, 0, 0};
+    const ins_round_form form = {lines_in, lines_out, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     return form;
 }
 
@@ -73,15 +74,18 @@ INS_POINTWISE int ins_has_split_rows(const ins_band *band)
 
 /* The part of a band, first <= x < end, that holds sources or sensors. */
 typedef struct {
-    ins_index at; /* floats before it in an array of all the spans */
+    ins_index shift; /* from a point's place in a field to that in an array of all the spans, in floats */
     int first, end;
 } ins_span;
 
-/* Sources on one field: f <- keep f + add in the spans, then f += sum of gain[step][r] pattern[r]. */
+/* Sources on one field: f <- keep f + add in the spans, then f += sum of gain[step][r] pattern[r] in the
+ * spans of `reach`. */
 typedef struct {
     const ins_span *spans; /* NULL: none */
     const float *keep, *add;
-    const float *patterns; /* `rank` fields in a row */
+    const ins_span *reach;
+    const float *patterns; /* `rank` arrays in a row */
+    ins_index pattern_floats;
     const float *gains;    /* NULL: 1 */
     int rank;
 } ins_injection;
@@ -125,6 +129,17 @@ typedef struct {
     ins_tiles tiles;
 } ins_round_data;
 
+/* The rows (y, z) outside which a round's result does not depend on the lines that come in, so that a back end
+ * may give it zeros there. z counts from the device's first plane. */
+typedef struct {
+    int first[2], end[2];
+} ins_rows;
+
+INS_POINTWISE int ins_has_row(ins_rows rows, int axis, int index)
+{
+    return index >= rows.first[axis] && index < rows.end[axis];
+}
+
 /* For each plane: inverse transforms along y and x, the round, and forward transforms along x and y. In 2D,
  * those along x alone. An output may be an input; other inputs are left as they are. */
 typedef struct {
@@ -136,6 +151,7 @@ typedef struct {
     } input[INS_LINES];
     void *output[INS_LINES];
     ins_round_data data;
+    ins_rows needed; /* only if the round's form is `confined` */
 } ins_plane_stage;
 
 /* ---- The pass along the last axis ---- */
@@ -186,6 +202,7 @@ typedef struct {
     const float *theta2[3];      /* terms of theta^2 over the bins of x, of y (3D only) and of the line */
     const ins_complex *unmirror; /* with mirrors, output row j < M is unmirror[j] times point j */
     int piece;                   /* on several ranks, the piece of the spectra that is given (pieces.h) */
+    int confined, first_needed, end_needed; /* in 3D, if no other planes of the outputs will be read */
     int filter_count;
     ins_filter filter[3];
 } ins_filter_stage;

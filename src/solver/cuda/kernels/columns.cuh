@@ -23,10 +23,11 @@ INS_POINTWISE void column_tile(Group group, unsigned tile)
         const float2 *from = group.in_spectrum(args.stage.input[field].spectrum, plane) + line.first;
         const ins_complex *multiplier = args.stage.input[field].along_y;
         group.await_ring();
+        if (INS_GROUP_PLANES > 1 || group.needs_plane(0))
         fft.inverse([&](int k, float2 &) { return load_once(from + k * line.stride); },
                     [&](auto &bins) { multiply(bins, multiplier); },
                     [&](int y, float2 &, float2 value) {
-                        if (inside)
+                        if (inside && group.needs_band(y))
                             hand_on(ring + y * INS_PITCH, value);
                     });
     } else {

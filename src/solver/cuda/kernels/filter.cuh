@@ -30,7 +30,8 @@ INS_POINTWISE auto writer(const ins_filter_stage &stage, void *spectrum, int col
 {
     float2 *to = (float2 *)spectrum + column;
     return [=, &stage](int j, float2 &, float2 value) {
-        if (inside && (!INS_MIRRORED || j < points))
+        const bool needed = !INS_CONFINED || (j >= stage.first_needed && j < stage.end_needed);
+        if (inside && needed && (!INS_MIRRORED || j < points))
             store_once(to + j * stride, INS_MIRRORED ? times(value, look_up(stage.unmirror, j)) : value);
     };
 }

@@ -39,6 +39,16 @@ struct Group {
                (INS_NZ % INS_GROUP_PLANES == 0 || number * INS_GROUP_PLANES + plane < INS_NZ);
     }
 
+    // Whether the round needs its lines in a plane, and there in the band of row y.
+    INS_METHOD bool needs_plane(int plane) const
+    {
+        return !INS_CONFINED || ins_has_row(args.stage.needed, 1, number * INS_GROUP_PLANES + plane);
+    }
+    INS_METHOD bool needs_band(int y) const
+    {
+        return !INS_CONFINED || ((y | 1) >= args.stage.needed.first[0] && (y & ~1) < args.stage.needed.end[0]);
+    }
+
     INS_METHOD float2 *in_spectrum(const void *spectrum, int plane) const
     {
         return (float2 *)spectrum + (ins_index)(number * INS_GROUP_PLANES + plane) * INS_PLANE;

@@ -54,7 +54,7 @@ struct Band {
     // Rows with spectra A and B give the line A + i B, and conj A + i conj B at the mirrored bin.
     // row(field) is the first row's spectrum; `multiplier` is for field 0.
     template <class Row>
-    INS_METHOD void gather(Row row, const ins_complex *multiplier) const
+    INS_METHOD void gather(Row row, const ins_complex *multiplier, bool needed) const
     {
         struct Bin {
             float2 a[INS_INPUTS + 1], b[INS_INPUTS + 1];
@@ -64,8 +64,8 @@ struct Band {
                 Bin bin;
                 INS_UNROLL
                 for (int field = 0; field < INS_INPUTS; field++) {
-                    bin.a[field] = load_from_l2(row(field) + k);
-                    bin.b[field] = two_rows ? load_from_l2(row(field) + INS_PITCH + k) : ins_all(0);
+                    bin.a[field] = needed ? load_from_l2(row(field) + k) : ins_all(0);
+                    bin.b[field] = needed && two_rows ? load_from_l2(row(field) + INS_PITCH + k) : ins_all(0);
                 }
                 return bin;
             },
@@ -112,8 +112,12 @@ struct Band {
         prefetch_field(data.field[0].highest);
         prefetch_field(data.field[0].lowest);
         prefetch_field(data.field[0].squares);
-        for (int r = 0; r < data.sources[0].rank; r++)
-            prefetch_band(data.sources[0].patterns + r * data.field_floats + number * 2 * INS_NX);
+        for (int r = 0; r < data.sources[0].rank; r++) {
+            const ins_span reach = data.sources[0].reach[number];
+            const float *pattern = data.sources[0].patterns + r * data.sources[0].pattern_floats;
+            for (int x = reach.first + 4 * thread; x < reach.end; x += 4 * threads)
+                prefetch_sector((const float2 *)pattern + ins_in_spans(reach, number * INS_NX + x));
+        }
         for (int k = 0; k < data.tones.count; k++)
             prefetch_band(data.tones.values + k * data.field_floats + number * 2 * INS_NX);
         INS_UNROLL
@@ -216,7 +220,7 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
         group.await(INS_ROLE_INVERSE_Y);
         if (inside)
             band.gather([&](int field) { return row(field, stage.input[field].spectrum); },
-                        stage.input[0].along_x);
+                        stage.input[0].along_x, group.needs_plane(plane) && group.needs_band(y));
         __syncthreads();
         Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, x_tables(args)}.inverse(InTile(), unchanged(), InTile());
         __syncthreads();

@@ -215,6 +215,7 @@ static void load_speed_and_loss(ins_plan *plan, ins_acoustic_tables *tables)
     } else if (medium->loss != INS_LOSSLESS) {
         group.given_count = group.count = 2;
         group.derive = derive_tau;
+        group.nonzero = &tables->lossy;
     }
     ins_value_range bounds[3] = {0};
     ins_load_properties(plan, &group, bounds);

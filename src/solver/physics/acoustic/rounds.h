@@ -289,7 +289,7 @@ INS_POINTWISE ins_round_form ins_absorption_form(int features)
     ins_round_form form = ins_lines_form(2, 1);
     form.state = 1u << INS_DENSITY_SUM | (features & INS_FEATURE_HEATED ? 1u << INS_POWER_LOST : 0);
     form.properties = ins_pressure_properties(features);
-    form.recorded = 1;
+    form.recorded = form.confined = 1;
     return form;
 }
 

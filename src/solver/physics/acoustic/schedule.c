@@ -86,7 +86,8 @@ void ins_add_source_pattern(ins_schedule *schedule, ins_quantity target, int r)
     store->input[0].spectrum = spectrum;
     store->input[0].along_x = taper[0];
     store->input[0].along_y = build.last_axis == 2 ? taper[1] : NULL;
-    store->data.field[0].values = sources->patterns + r * build.plan->grid.field_floats;
+    store->data.field[0].values = sources->patterns + r * sources->pattern_floats;
+    store->data.watched = sources->reach;
 }
 
 static void add_drives(const builder *build)
@@ -105,11 +106,8 @@ static void connect_sources(const builder *build, ins_quantity target, ins_injec
     const ins_field_sources *sources = &build->run->sources[target];
     if (build->step < sources->direct.steps)
         connect_spans(&sources->direct, injection);
-    if (build->step < sources->corrected_steps) {
-        injection->patterns = sources->patterns;
-        injection->gains = sources->gains;
-        injection->rank = sources->rank;
-    }
+    if (build->step < sources->corrected_steps)
+        ins_connect_patterns(sources, injection);
 }
 
 /* ---- Sensors ---- */
@@ -344,7 +342,15 @@ static void add_absorption_round(const builder *build)
     ins_filter_stage *filters = ins_add_filters(build->schedule);
     add_filter(build, filters, build->plan->spectrum[0], INS_P, build->tables->absorption);
     add_filter(build, filters, build->plan->spectrum[1], INS_P, build->tables->dispersion);
-    emit_pressure(build, add_round(build, INS_ROUND_OF(absorption, features)));
+    filters->confined = build->last_axis == 2;
+    filters->first_needed = build->tables->lossy.first[1];
+    filters->end_needed = build->tables->lossy.end[1];
+
+    ins_plane_stage *stage = add_round(build, INS_ROUND_OF(absorption, features));
+    stage->needed = build->tables->lossy;
+    stage->needed.first[1] -= build->plan->grid.planes.first;
+    stage->needed.end[1] -= build->plan->grid.planes.first;
+    emit_pressure(build, stage);
 }
 
 static void add_shock_round(const builder *build)

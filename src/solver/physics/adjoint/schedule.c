@@ -92,8 +92,7 @@ static void add_feedback(ins_schedule *schedule, const ins_adjoint_run *run)
     if (run->driven != INS_P)
         load->data.state[INS_BY_SOURCE] = run->velocity[run->driven];
     if (correlated)
-        load->data.sources[0] =
-            (ins_injection){.patterns = forward->patterns, .gains = forward->gains, .rank = forward->rank};
+        ins_connect_patterns(forward, &load->data.sources[0]);
     if (!run->listener.count)
         return;
     const ins_acoustic_tables *tables = &acoustic_of(run)->tables;
