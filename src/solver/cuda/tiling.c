@@ -105,7 +105,8 @@ static void finish_source(ins_kernel_plan *plan, const ins_geometry *geometry, c
 }
 
 /* As many as fit without spilling a butterfly, and `kept` more registers for each of its points. A chained
- * kernel whose round is `light` gains more from one more block than it loses by spilling a few words. */
+ * kernel whose round is `light` gains more from one more block than it loses by spilling a few words, and so
+ * does any that would have only two. */
 static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, int kept,
                                  bool light)
 {
@@ -115,7 +116,9 @@ static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry
     const int64_t wanted = 20 + radix * (5 + 2 * kept) / 2;
     const int64_t registers = ins_round_up(
         ins_max(wanted, radix < 16 || (radix == 16 && light) || plan->threads == MOST_THREADS ? 64 : 72), 8);
-    const int64_t by_registers = REGISTERS / (registers * ins_round_up(plan->threads, WARP));
+    const int64_t for_thread = REGISTERS / ins_round_up(plan->threads, WARP);
+    const bool third = geometry->chained && registers > 72 && for_thread / (registers - 8) == 3;
+    const int64_t by_registers = third ? 3 : for_thread / registers;
     const int64_t by_memory = (int64_t)(geometry->resident_shared_bytes / (plan->shared_bytes + 1024));
     return (int)ins_max(1, ins_min(ins_min(by_registers, by_memory), 16));
 }
@@ -221,15 +224,15 @@ static int words_of(const ins_plane_stage *stage)
 }
 
 /* A round with many arrays has too few registers to read several points at once, so it asks L2 ahead. */
-static void define_round(ins_kernel_plan *plan, const ins_geometry *geometry, const ins_plane_stage *stage)
+static void define_round(ins_kernel_plan *plan, const ins_plane_stage *stage)
 {
     const ins_round_form *form = &stage->round.form;
     const bool dense = form->split_axes || words_of(stage) > 5;
     define(plan, "ROUND_NUMBER", stage->round.number);
     define(plan, "FEATURES", stage->round.features);
     define(plan, "SEPARATE_LINES", form->separable ? stage->input_count : 1);
-    define(plan, "PREFETCH", (dense || stage->data.tones.count) && geometry->chained);
-    define(plan, "POINTS_AT_ONCE", dense ? 2 : form->separable ? 6 : 4);
+    define(plan, "PREFETCH", dense || stage->data.tones.count);
+    define(plan, "POINTS_AT_ONCE", dense ? 2 - (stage->data.sources[0].rank > 0) : form->separable ? 6 : 4);
     define_presence(plan, &stage->data);
 }
 
@@ -264,7 +267,7 @@ static size_t add_rows(ins_kernel_plan *plan, const ins_geometry *geometry, cons
     define_line(plan, "X_LINE", &geometry->x);
     define(plan, "BANDS", bands);
     define(plan, "ROW_TILES", ins_divide_up(group_bands, bands));
-    define_round(plan, geometry, stage);
+    define_round(plan, stage);
     return (size_t)(bands * band_bytes);
 }
 

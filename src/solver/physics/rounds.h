@@ -47,9 +47,11 @@ INS_POINTWISE ins_round_form ins_form_of_round(int round, int features)
     }
 }
 
-INS_POINTWISE void ins_step_point(int round, int features, const ins_band_view *band, const ins_voxel *point,
+INS_POINTWISE void ins_step_point(int round, int features, const ins_band_view *band, ins_voxel *point,
                                   ins_value *line)
 {
+    if (ins_form_of_round(round, features).driven)
+        ins_add_patterns(band, point);
 #define INS_STEP_CASE(name)                                                                                  \
     case INS_ROUND_##name: ins_##name##_step(features, band, point, line); break;
     switch (round) {

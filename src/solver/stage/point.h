@@ -19,28 +19,36 @@
 typedef struct {
     const ins_round_data *data;
     ins_index number, offset; /* offset: values before the band in a field */
+    ins_index split_offset;   /* floats before it in `split_x` */
     ins_index step;
     int axis; /* of the line, in a separable round; otherwise 0 */
     ins_band own;
     ins_span driven, reached, watched;
     const float *weights; /* of the tones */
+    float pattern_gain[2];
 } ins_band_view;
+
+INS_POINTWISE float ins_pattern_gain(const ins_injection *sources, ins_index step, int r)
+{
+    return r < sources->rank && sources->gains ? INS_LOOK_UP(sources->gains + step * sources->rank + r) : 1;
+}
 
 INS_POINTWISE ins_band_view ins_view_band(const ins_round_data *data, ins_index band, int axis,
                                           ins_index step)
 {
     const ins_span nowhere = {0, 0, 0}, everywhere = {0, 0, data->nx};
-    const ins_span *driven = data->sources[axis].spans;
+    const ins_injection *sources = &data->sources[axis];
     const ins_band_view view = {data,
                                 band,
                                 band * data->nx * INS_PARTS,
+                                band * (data->nx - (data->pml_high - data->pml_low)) * INS_BAND_ROWS,
                                 step,
                                 axis,
                                 data->bands[band],
-                                driven ? driven[band] : nowhere,
-                                data->sources[axis].rank ? data->sources[axis].reach[band] : nowhere,
+                                sources->spans ? sources->spans[band] : nowhere,
+                                sources->rank ? sources->reach[band] : nowhere,
                                 data->watched ? data->watched[band] : everywhere,
-                                data->tones.count ? ins_weights_at(&data->tones, step) : 0};
+                                data->tones.count ? ins_weights_at(&data->tones, step) : 0, {ins_pattern_gain(sources, step, 0), ins_pattern_gain(sources, step, 1)}};
     return view;
 }
 
@@ -74,6 +82,7 @@ typedef struct {
     ins_index at; /* in a field */
     ins_value state[INS_STATE_SLOTS], property[INS_PROPERTY_SLOTS], split[3];
     ins_value keep, add; /* the sources: f <- keep f + add */
+    ins_value pattern[2]; /* the first ones, which ins_add_patterns takes into `add` */
     ins_value highest, lowest, squares;
     ins_value tone[2]; /* the sums of the fundamental */
 } ins_voxel;
@@ -103,8 +112,7 @@ INS_POINTWISE float *ins_split_part(const ins_band_view *band, int axis, int x)
     if (axis > 0)
         return band->own.split[axis - 1] + x * INS_BAND_ROWS;
     const int gap = data->pml_high - data->pml_low;
-    return data->split_x +
-           (band->number * (data->nx - gap) + (x < data->pml_low ? x : x - gap)) * INS_BAND_ROWS;
+    return data->split_x + band->split_offset + (x < data->pml_low ? x : x - gap) * INS_BAND_ROWS;
 }
 
 /* `values` is laid out as the spans of the band's sources, one of which must hold the point. */
@@ -114,6 +122,17 @@ INS_POINTWISE ins_value ins_load_driven(const float *values, const ins_band_view
     return ins_load(values, ins_in_spans(band->driven, point->at));
 }
 
+INS_POINTWISE int ins_has_pattern(const ins_band_view *band, const ins_voxel *point, int r)
+{
+    return r < band->data->sources[band->axis].rank && ins_lies_within(band->reached, point->x);
+}
+
+INS_POINTWISE ins_value ins_load_pattern(const ins_band_view *band, const ins_voxel *point, int r)
+{
+    const ins_injection *sources = &band->data->sources[band->axis];
+    return ins_load(sources->patterns + r * sources->pattern_floats, ins_in_spans(band->reached, point->at));
+}
+
 INS_POINTWISE void ins_read_sources(const ins_band_view *band, ins_voxel *point)
 {
     const ins_injection *sources = &band->data->sources[band->axis];
@@ -121,11 +140,20 @@ INS_POINTWISE void ins_read_sources(const ins_band_view *band, ins_voxel *point)
         point->keep = ins_load_driven(sources->keep, band, point);
         point->add = ins_load_driven(sources->add, band, point);
     }
-    for (int r = 0; r < sources->rank && ins_lies_within(band->reached, point->x); r++) {
-        const float gain = sources->gains ? INS_LOOK_UP(sources->gains + band->step * sources->rank + r) : 1;
-        point->add =
-            point->add + gain * ins_load(sources->patterns + r * sources->pattern_floats, ins_in_spans(band->reached, point->at));
-    }
+    INS_UNROLL
+    for (int r = 0; r < 2; r++)
+        point->pattern[r] = ins_has_pattern(band, point, r) ? ins_load_pattern(band, point, r) : ins_all(0);
+}
+
+/* A tone has two patterns, and any more are read here. */
+INS_POINTWISE void ins_add_patterns(const ins_band_view *band, ins_voxel *point)
+{
+    INS_UNROLL
+    for (int r = 0; r < 2; r++)
+        if (r < band->data->sources[band->axis].rank)
+            point->add = point->add + band->pattern_gain[r] * point->pattern[r];
+    for (int r = 2; ins_has_pattern(band, point, r); r++)
+        point->add = point->add + ins_pattern_gain(&band->data->sources[band->axis], band->step, r) * ins_load_pattern(band, point, r);
 }
 
 INS_POINTWISE ins_voxel ins_read_voxel(ins_round_form form, const ins_band_view *band, int x, int part)

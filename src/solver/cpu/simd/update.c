@@ -18,7 +18,7 @@ INS_INLINE void update_value(variant v, const ins_band_view *band, const ins_ban
     const ins_round_form form = ins_form_of_round(v.round, v.features);
     const int lines_in = form.lines_in - (form.mergeable && (v.bare || update->merged));
     const ptrdiff_t at = update->places[x];
-    const ins_voxel point = ins_read_voxel(form, band, x, part);
+    ins_voxel point = ins_read_voxel(form, band, x, part);
     ins_value line[INS_LINES];
     INS_UNROLL
     for (int i = 0; i < INS_LINES; i++)

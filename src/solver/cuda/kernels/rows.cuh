@@ -122,11 +122,11 @@ struct Band {
             prefetch_band(data.tones.values + k * data.field_floats + number * 2 * INS_NX);
         INS_UNROLL
         for (int slot = 0; slot < INS_STATE_SLOTS; slot++)
-            if (form.state >> slot & 1)
+            if (of_all_lines(form.state) >> slot & 1)
                 prefetch_band(data.state[slot] + number * 2 * INS_NX);
         INS_UNROLL
         for (int slot = 0; slot < INS_PROPERTY_SLOTS; slot++)
-            if (form.properties >> slot & 1)
+            if (of_all_lines(form.properties) >> slot & 1)
                 prefetch_band(own.property[slot]);
         if (!form.split_axes)
             return;
@@ -142,12 +142,14 @@ struct Band {
     INS_METHOD void step(ins_index step) const
     {
         const ins_round_form form = ins_form_of_round(INS_ROUND_NUMBER, INS_FEATURES);
+        const ins_band own = data.bands[number]; // for all axes, so that they wait for it only once
         INS_UNROLL
         for (int axis = 0; axis < INS_SEPARATE_LINES; axis++) {
-            const ins_band_view band = ins_view_band(&data, number, axis, step);
+            ins_band_view band = ins_view_band(&data, number, axis, step);
+            band.own = own;
             read_then_use<INS_NX, INS_POINTS_AT_ONCE>(
                 [&](int x) { return ins_read_voxel(form, &band, x, 0); },
-                [&](int x, const ins_voxel &point) {
+                [&](int x, ins_voxel &point) {
                     float2 *cell = cells + X::cell_of_point(tables, x) + axis * field_cells;
                     ins_value line[INS_LINES];
                     INS_UNROLL
@@ -184,6 +186,11 @@ struct Band {
         }
     }
 
+    INS_POINTWISE unsigned of_all_lines(unsigned slots)
+    {
+        return slots | slots << (INS_SEPARATE_LINES - 1) / 2 | slots << (INS_SEPARATE_LINES - 1);
+    }
+
     INS_METHOD void prefetch_band(const float *values) const
     {
         share_out<(INS_NX + 3) / 4, threads, 2>(thread,
@@ -213,7 +220,8 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const auto row = [&](int field, const void *spectrum) {
         return (INS_3D ? group.in_ring(field, plane) : (float2 *)spectrum) + row_at;
     };
-    if (INS_PREFETCH && inside)
+    constexpr bool few_threads = INS_SEPARATE_LINES > 1 && INS_BLOCKS * INS_THREADS < 1024;
+    if (INS_CHAINED && (INS_PREFETCH || few_threads) && inside)
         band.prefetch();
 
     if constexpr (INS_INPUTS > 0) {
