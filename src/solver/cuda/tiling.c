@@ -228,7 +228,9 @@ static void define_round(ins_kernel_plan *plan, const ins_plane_stage *stage)
 {
     const ins_round_form *form = &stage->round.form;
     const bool dense = form->split_axes || words_of(stage) > 5;
-    define(plan, "ROUND_NUMBER", stage->round.number);
+    append(plan, "#define INS_ROUND_HEADER \"%s\"\n", stage->round.header);
+    append(plan, "#define INS_ROUND_FORM ins_%s_form\n", stage->round.name);
+    append(plan, "#define INS_ROUND_STEP ins_%s_step\n", stage->round.name);
     define(plan, "FEATURES", stage->round.features);
     define(plan, "SEPARATE_LINES", form->separable ? stage->input_count : 1);
     define(plan, "PREFETCH", dense || stage->data.tones.count);

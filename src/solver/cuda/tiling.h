@@ -8,7 +8,7 @@
 
 typedef struct {
     char name[24];
-    char source[1536];
+    char source[2048];
     int threads;
     int resident_blocks;                  /* aimed at, on one multiprocessor */
     size_t shared_bytes, workspace_bytes; /* of a block, which has one or the other */

@@ -32,9 +32,22 @@
 enum { INS_ROUNDS(INS_NUMBER_ROUND) };
 enum { INS_MAPS(INS_NUMBER_MAP) };
 
+/* A GPU's kernel includes only this, which makes it quicker to compile. */
+INS_POINTWISE const char *ins_header_of_round(int round)
+{
+#define INS_ROUND_CASE(name) case INS_ROUND_##name:
+    switch (round) {
+        INS_ACOUSTIC_ROUNDS(INS_ROUND_CASE) return "solver/physics/acoustic/rounds.h";
+        INS_STEADY_ROUNDS(INS_ROUND_CASE) return "solver/physics/steady/rounds.h";
+        INS_ADJOINT_ROUNDS(INS_ROUND_CASE) return "solver/physics/adjoint/rounds.h";
+        INS_ELASTIC_ROUNDS(INS_ROUND_CASE) return "solver/physics/elastic/rounds.h";
+    default: return "solver/stage/point.h";
+    }
+}
+
 /* For ins_add_planes and ins_add_map. */
 #define INS_ROUND_OF(name, features)                                                                         \
-    ((ins_round){#name, INS_ROUND_##name, features, ins_##name##_form(features)})
+    ((ins_round){#name, ins_header_of_round(INS_ROUND_##name), INS_ROUND_##name, features, ins_##name##_form(features)})
 #define INS_MAP_OF(name, arguments) INS_MAP_##name, arguments, sizeof(ins_##name##_map)
 
 INS_POINTWISE ins_round_form ins_form_of_round(int round, int features)
@@ -50,27 +63,24 @@ INS_POINTWISE ins_round_form ins_form_of_round(int round, int features)
 INS_POINTWISE void ins_step_point(int round, int features, const ins_band_view *band, ins_voxel *point,
                                   ins_value *line)
 {
-    if (ins_form_of_round(round, features).driven)
-        ins_add_patterns(band, point);
+    const ins_round_form form = ins_form_of_round(round, features);
+    ins_add_patterns(form, band, point);
 #define INS_STEP_CASE(name)                                                                                  \
     case INS_ROUND_##name: ins_##name##_step(features, band, point, line); break;
     switch (round) {
         INS_ROUNDS(INS_STEP_CASE)
     default: break;
     }
-    const int recorded = ins_form_of_round(round, features).recorded;
-    if (recorded)
-        ins_record(band, point, recorded == 1 ? line[0] : line[1]);
+    ins_record_line(form, band, point, line);
 }
 
-/* Does the items first, first + stride, ... below `end`. */
 INS_POINTWISE void ins_map_items(int function, const ins_map_stage *stage, ins_index first, ins_index end,
-                                 ins_index stride, ins_clock clock)
+                                 ins_clock clock)
 {
 #define INS_MAP_CASE(name)                                                                                   \
     case INS_MAP_##name:                                                                                     \
         (void)sizeof(char[sizeof(ins_##name##_map) <= sizeof stage->arguments ? 1 : -1]);                    \
-        for (ins_index item = first; item < end; item += stride)                                             \
+        for (ins_index item = first; item < end; item++)                                             \
             ins_##name##_item((const ins_##name##_map *)(const void *)stage->arguments, item, clock);        \
         break;
     switch (function) {

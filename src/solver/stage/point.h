@@ -146,8 +146,10 @@ INS_POINTWISE void ins_read_sources(const ins_band_view *band, ins_voxel *point)
 }
 
 /* A tone has two patterns, and any more are read here. */
-INS_POINTWISE void ins_add_patterns(const ins_band_view *band, ins_voxel *point)
+INS_POINTWISE void ins_add_patterns(ins_round_form form, const ins_band_view *band, ins_voxel *point)
 {
+    if (!form.driven)
+        return;
     INS_UNROLL
     for (int r = 0; r < 2; r++)
         if (r < band->data->sources[band->axis].rank)
@@ -232,6 +234,13 @@ INS_POINTWISE void ins_record(const ins_band_view *band, const ins_voxel *point,
                         value);
     if (field->values && ins_lies_within(band->watched, point->x))
         ins_store(field->values, ins_in_spans(band->watched, point->at), value);
+}
+
+INS_POINTWISE void ins_record_line(ins_round_form form, const ins_band_view *band, const ins_voxel *point,
+                                   const ins_value *line)
+{
+    if (form.recorded)
+        ins_record(band, point, form.recorded == 1 ? line[0] : line[1]);
 }
 
 /* ---- The two rounds that any equation set may use ---- */

@@ -57,6 +57,7 @@ INS_POINTWISE ins_round_form ins_lines_form(int lines_in, int lines_out)
 /* One of the rounds that physics/rounds.h lists. */
 typedef struct {
     char name[24];
+    const char *header; /* that defines it */
     int number, features;
     ins_round_form form;
 } ins_round;

@@ -11,7 +11,7 @@
 #define INS_LOAD_PROPERTY(from) (INS_STREAMING ? __ldcs(from) : __ldg(from)) // shared bands stay in L1
 #define INS_LOOK_UP __ldg
 
-#include "solver/physics/rounds.h"
+#include INS_ROUND_HEADER
 
 INS_POINTWISE float *present_if(bool present, float *field)
 {
@@ -107,7 +107,7 @@ struct Band {
     // Asks L2 for what the round will read, so that it arrives during the inverse transforms.
     INS_METHOD void prefetch() const
     {
-        const ins_round_form form = ins_form_of_round(INS_ROUND_NUMBER, INS_FEATURES);
+        const ins_round_form form = INS_ROUND_FORM(INS_FEATURES);
         const ins_band &own = data.bands[number];
         prefetch_field(data.field[0].highest);
         prefetch_field(data.field[0].lowest);
@@ -141,7 +141,7 @@ struct Band {
 
     INS_METHOD void step(ins_index step) const
     {
-        const ins_round_form form = ins_form_of_round(INS_ROUND_NUMBER, INS_FEATURES);
+        const ins_round_form form = INS_ROUND_FORM(INS_FEATURES);
         const ins_band own = data.bands[number]; // for all axes, so that they wait for it only once
         INS_UNROLL
         for (int axis = 0; axis < INS_SEPARATE_LINES; axis++) {
@@ -155,7 +155,9 @@ struct Band {
                     INS_UNROLL
                     for (int i = 0; i < INS_LINES; i++)
                         line[i] = i < form.lines_in ? cell[i * field_cells] : ins_all(0);
-                    ins_step_point(INS_ROUND_NUMBER, INS_FEATURES, &band, &point, line);
+                    ins_add_patterns(form, &band, &point);
+                    INS_ROUND_STEP(INS_FEATURES, &band, &point, line);
+                    ins_record_line(form, &band, &point, line);
                     INS_UNROLL
                     for (int i = 0; i < INS_LINES; i++)
                         if (i < form.lines_out)
