@@ -5,6 +5,7 @@ The GPU is the emulator's, unless INSONIFY_SOLVER names a real one.
 
 import subprocess
 
+import numpy as np
 import pytest
 
 from tests.agreement import assert_close, assert_matches_model
@@ -21,11 +22,36 @@ def gpu(build, binary):
     return SOLVER if REAL_GPU else [build / "emulate", binary, "--device", "gpu"]
 
 
+def compact_source_and_loss(shape, corner):
+    """Most of the grid lies outside the source's reach, and outside the rows that absorb."""
+    draw = draw_with(shape, 3, **LOSSY)
+    block, source = np.zeros(shape[::-1]), np.zeros(shape[::-1], bool)
+    block[4:9, 21:40, 5:30] = 1
+    source[tuple(slice(first, first + 4) for first in corner[::-1])] = True
+    signals = draw.random.standard_normal((3, source.sum()))
+    for name in [name for name in draw.datasets if "source" in name]:
+        draw.datasets[name] = 0 * draw.datasets[name] if name.endswith("_flag") else draw.datasets[name]
+    draw.datasets |= {
+        "alpha_coeff": 10 / 7 ** draw.datasets["alpha_power"] * block,
+        "p_source_flag": 3,
+        "p_source_many": 1,
+        "p_source_index": kwave_file.indices(source),
+        "p_source_input": 0.4 * signals,
+    }
+    return draw
+
+
+@pytest.mark.parametrize("corner", [(22, 30, 20), (1, 0, 43)])
+def test_a_compact_source_and_loss_lose_nothing(corner):
+    """The second source reaches around the ends of the grid."""
+    assert assert_matches_model(compact_source_and_loss((50, 64, 48), corner)) < 2e-6
+
+
 @pytest.mark.parametrize("plain", ["0", "1"] if REAL_GPU else ["0"])
 def test_chained_kernels_match_the_model(gpu, plain):
     """Three planes make a group, so the ring is reused and the last group is short."""
     switches = {"INSONIFY_GPU_STREAMING": "1", "INSONIFY_GPU_PLAIN": plain, "EMULATOR_MULTIPROCESSORS": "1"}
-    assert_matches_model(draw_with((66, 135, 14), 2, **LOSSY), solver=gpu, env=switches)
+    assert_matches_model(compact_source_and_loss((66, 135, 14), (30, 25, 5)), solver=gpu, env=switches)
 
 
 def test_a_run_moves_between_devices(gpu, binary, tmp_path):

@@ -12,9 +12,10 @@ from tools import kwave_file
 
 CASES = {
     "3d-power-law": ((32, 18, 15), {"absorbing_flag": 1, "nonlinear_flag": 1, "p_source_mode": 2}),
-    "3d-prime": ((7, 53, 47), {"p0_source_flag": 1, "transducer_source_flag": True, "u_source_mode": 1}),
+    # Bluestein's transform along x, and Rader's along y, with three rows.
+    "3d-prime": ((83, 111, 4), {"p0_source_flag": 1, "transducer_source_flag": True, "u_source_mode": 1}),
     "2d-stretched": ((67, 24), {"nonuniform_grid_flag": 1, "u_source_mode": 2, "sensor_mask_type": 1}),
-    "axisymmetric": ((20, 13), {"axisymmetric_flag": 1, "absorbing_flag": 2, "uy_source_flag": True}),
+    "axisymmetric": ((20, 37), {"axisymmetric_flag": 1, "absorbing_flag": 2, "uy_source_flag": True}),
     # These lines overflow the shared memory of an sm_60 block.
     "long-rows": ((8191, 2), {"p_source_mode": 0}),
     "long-columns": ((3, 8192), {"p0_source_flag": 1}),

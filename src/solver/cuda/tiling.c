@@ -106,14 +106,14 @@ static void finish_source(ins_kernel_plan *plan, const ins_geometry *geometry, c
 
 /* As many as fit without spilling a butterfly, and `kept` more registers for each of its points. A chained
  * kernel whose round is `light` gains more from one more block than it loses by spilling a few words, and so
- * does any that would have only two. */
+ * does any that would have only two. A small grid has few blocks, so each may take many registers. */
 static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, int kept,
                                  bool light)
 {
     int64_t radix = 1;
     for (int i = 0; i < INS_COUNT(plan->line); i++)
         radix = ins_max(radix, ins_points_in_thread(&plan->line[i]));
-    const int64_t wanted = 20 + radix * (5 + 2 * kept) / 2;
+    const int64_t wanted = geometry->small ? 128 : 20 + radix * (5 + 2 * kept) / 2;
     const int64_t registers = ins_round_up(
         ins_max(wanted, radix < 16 || (radix == 16 && light) || plan->threads == MOST_THREADS ? 64 : 72), 8);
     const int64_t for_thread = REGISTERS / ins_round_up(plan->threads, WARP);
