@@ -29,9 +29,9 @@ time: {method: steady}
 # The known spills, in bytes of stack for each thread, largest first where several kernels have one name.
 # Those of the chained kernels are measured to pay: with fewer registers, more blocks run at once.
 KNOWN = {
-    "head:256x256x256:20": {"filter": [80], "absorption": [32, 16], "density": [16, 16], "store": [8]},
-    "bmode:256x128x128:200": {"absorption": [8, 8], "density": [8, 8]},
-    "photoacoustic:512x512:20": {"density": [64, 40]},
+    "head:256x256x256:20": {"filter": [80], "absorption": [16, 8], "density": [8, 8], "velocity": [8]},
+    "bmode:256x128x128:200": {"absorption": [16, 16], "velocity": [8]},
+    "photoacoustic:512x512:20": {},
     "steady": {},
 }
 

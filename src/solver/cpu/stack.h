@@ -38,7 +38,8 @@ static inline bool ins_needs_rows(const ins_stack_task *task, int first, int end
     bool needed = !stage->round.form.confined;
     for (int plane = first / grid->ny; !needed && plane * grid->ny < end; plane++)
         needed = ins_has_row(stage->needed, 1, task->stack * grid->stack_planes + plane) &&
-                 first - plane * grid->ny < stage->needed.end[0] && end - plane * grid->ny > stage->needed.first[0];
+                 first - plane * grid->ny < stage->needed.end[0] &&
+                 end - plane * grid->ny > stage->needed.first[0];
     return needed;
 }
 

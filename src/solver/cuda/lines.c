@@ -23,9 +23,9 @@ int ins_rows_of_line(const ins_line *line)
 
 int ins_points_in_thread(const ins_line *line)
 {
-    return line->levels ? (int)ins_max(ins_rows_of_line(line) * (int64_t)line->radix[0],
-                                       line->radix[line->levels - 1])
-                        : 1;
+    return line->levels
+               ? (int)ins_max(ins_rows_of_line(line) * (int64_t)line->radix[0], line->radix[line->levels - 1])
+               : 1;
 }
 
 /* One for each butterfly of the level with most, unless that would leave a third of them idle in another. */
@@ -123,7 +123,8 @@ static void order_rader(const ins_line *line, const int *powers, ins_rader_place
         for (int turn = 0; turn < rows; turn++) {
             const int bin = (q < last ? powers[(last - q) % last] : 0) + turn * prime, row = bin % rows;
             const int point = (prime * row + rows * (q < last ? powers[q] : 0)) % line->length;
-            const int cell = row * row_cells(line) + (q < last ? cell_of_position(line, q) : cells_from(line, 0));
+            const int cell =
+                row * row_cells(line) + (q < last ? cell_of_position(line, q) : cells_from(line, 0));
             places[row * prime + q].point = (unsigned short)point;
             places[row * prime + q].bin = (unsigned short)bin;
             places[point].cell_of_point = places[bin].cell_of_bin = (unsigned short)cell;

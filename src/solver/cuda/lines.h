@@ -18,7 +18,7 @@ static inline bool ins_is_convolved(const ins_line *line)
     return line->padded != line->length;
 }
 
-int ins_rows_of_line(const ins_line *line); /* 1 unless it is Rader's */
+int ins_rows_of_line(const ins_line *line);     /* 1 unless it is Rader's */
 int ins_points_in_thread(const ins_line *line); /* at the level with most */
 int ins_threads_for_line(const ins_line *line);
 size_t ins_line_bytes(const ins_line *line); /* in shared memory */

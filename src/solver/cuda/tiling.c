@@ -23,7 +23,8 @@ enum {
 static int choose_columns(const ins_geometry *geometry, const ins_line *line, int copies, int64_t all_columns,
                           int share)
 {
-    const int64_t bytes = copies * (int64_t)ins_line_bytes(line), most_bytes = (int64_t)geometry->shared_bytes;
+    const int64_t bytes = copies * (int64_t)ins_line_bytes(line),
+                  most_bytes = (int64_t)geometry->shared_bytes;
     const int64_t modest_bytes = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes / share);
     const int64_t under_half = ins_min(most_bytes, (int64_t)geometry->resident_shared_bytes * 2 / 5);
     int width = INS_CACHE_LINE;
@@ -303,7 +304,8 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
         column_tiles = ins_divide_up((int64_t)geometry->group_planes * geometry->width, width);
         bytes = width * (int64_t)ins_line_bytes(&geometry->y);
         plan.threads = column_threads(&geometry->y, width);
-        plan.tiles = (int)(column_tiles * ins_max(inverse ? stage->input_count : 0, forward ? stage->output_count : 0));
+        plan.tiles = (int)(column_tiles *
+                           ins_max(inverse ? stage->input_count : 0, forward ? stage->output_count : 0));
         plan.line[1] = geometry->y;
         define_line(&plan, "Y_LINE", &geometry->y);
         define(&plan, "COLUMNS", width);

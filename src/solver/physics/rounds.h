@@ -47,7 +47,8 @@ INS_POINTWISE const char *ins_header_of_round(int round)
 
 /* For ins_add_planes and ins_add_map. */
 #define INS_ROUND_OF(name, features)                                                                         \
-    ((ins_round){#name, ins_header_of_round(INS_ROUND_##name), INS_ROUND_##name, features, ins_##name##_form(features)})
+    ((ins_round){#name, ins_header_of_round(INS_ROUND_##name), INS_ROUND_##name, features,                   \
+                 ins_##name##_form(features)})
 #define INS_MAP_OF(name, arguments) INS_MAP_##name, arguments, sizeof(ins_##name##_map)
 
 INS_POINTWISE ins_round_form ins_form_of_round(int round, int features)
@@ -80,7 +81,7 @@ INS_POINTWISE void ins_map_items(int function, const ins_map_stage *stage, ins_i
 #define INS_MAP_CASE(name)                                                                                   \
     case INS_MAP_##name:                                                                                     \
         (void)sizeof(char[sizeof(ins_##name##_map) <= sizeof stage->arguments ? 1 : -1]);                    \
-        for (ins_index item = first; item < end; item++)                                             \
+        for (ins_index item = first; item < end; item++)                                                     \
             ins_##name##_item((const ins_##name##_map *)(const void *)stage->arguments, item, clock);        \
         break;
     switch (function) {

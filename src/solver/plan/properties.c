@@ -150,7 +150,8 @@ static void cover_nonzero_rows(const loader *load)
     ins_rows *rows = load->group->nonzero;
     for (int64_t band = 0; rows && band < load->slab.bands; band++) {
         const ins_value_range bounds = load->summaries[band].bounds[load->group->given_count - 1];
-        for (int row = 0, at[2]; (bounds.lowest != 0 || bounds.highest != 0) && row < load->grid->layout.band_rows; row++) {
+        for (int row = 0, at[2];
+             (bounds.lowest != 0 || bounds.highest != 0) && row < load->grid->layout.band_rows; row++) {
             ins_row_of(load->grid, load->slab.first_band + band, row, &at[0], &at[1]);
             at[1] += load->grid->planes.first;
             for (int axis = 0; axis < 2; axis++) {

@@ -1,14 +1,15 @@
 /* The correction spreads a point along each axis, with tails of a / n^2 at n points from it, where
- * a = (c dt / (2 spacing))^2. Off those lines, at n1 and n2 points along two axes, only a^2 / (3 n1^2 n2^2) is
- * left. So a source reaches the three beams that cross in a box around it. */
+ * a = (c dt / (2 spacing))^2. Off those lines, at n1 and n2 points along two axes, only a^2 / (3 n1^2 n2^2)
+ * is left. So a source reaches the three beams that cross in a box around it. */
 #include "solver/plan/reach.h"
 
 #include "base/numbers.h"
 
 #include <math.h>
 
-/* The points by which the box is wider than the source. Outside the beams a point then adds less than 2^-28 of
- * its value, a sixteenth of a float's rounding. A tapered source has wider tails, and reaches everywhere. */
+/* The points by which the box is wider than the source. Outside the beams a point then adds less than 2^-28
+ * of its value, a sixteenth of a float's rounding. A tapered source has wider tails, and reaches everywhere.
+ */
 static double margin_of(const ins_model *model, int dimensions)
 {
     double spacing = INFINITY;

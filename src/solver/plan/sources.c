@@ -154,8 +154,8 @@ static ins_span_sources make_drive(ins_arena *arena, const ins_grid *grid, const
     return drive;
 }
 
-static void plan_corrected(ins_arena *arena, const ins_model *model, const ins_grid *grid, const ins_source *source,
-                           ins_matrix signals, ins_field_sources *planned)
+static void plan_corrected(ins_arena *arena, const ins_model *model, const ins_grid *grid,
+                           const ins_source *source, ins_matrix signals, ins_field_sources *planned)
 {
     ins_factors factors;
     planned->corrected_steps = signals.rows;
@@ -172,7 +172,8 @@ static void plan_corrected(ins_arena *arena, const ins_model *model, const ins_g
     ins_find_reach(arena, model, grid, source, reach);
     planned->pattern_floats = join_spans(grid, reach);
     planned->reach = ins_arena_copy(arena, reach, grid->bands, sizeof *reach);
-    planned->patterns = ins_arena_take(arena, ins_max(1, planned->rank * planned->pattern_floats), sizeof(float));
+    planned->patterns =
+        ins_arena_take(arena, ins_max(1, planned->rank * planned->pattern_floats), sizeof(float));
 }
 
 ins_field_sources ins_plan_sources(ins_arena *arena, const ins_model *model, const ins_grid *grid,

@@ -48,7 +48,8 @@ INS_POINTWISE ins_band_view ins_view_band(const ins_round_data *data, ins_index 
                                 sources->spans ? sources->spans[band] : nowhere,
                                 sources->rank ? sources->reach[band] : nowhere,
                                 data->watched ? data->watched[band] : everywhere,
-                                data->tones.count ? ins_weights_at(&data->tones, step) : 0, {ins_pattern_gain(sources, step, 0), ins_pattern_gain(sources, step, 1)}};
+                                data->tones.count ? ins_weights_at(&data->tones, step) : 0,
+                                {ins_pattern_gain(sources, step, 0), ins_pattern_gain(sources, step, 1)}};
     return view;
 }
 
@@ -81,7 +82,7 @@ typedef struct {
     int x, part, tile;
     ins_index at; /* in a field */
     ins_value state[INS_STATE_SLOTS], property[INS_PROPERTY_SLOTS], split[3];
-    ins_value keep, add; /* the sources: f <- keep f + add */
+    ins_value keep, add;  /* the sources: f <- keep f + add */
     ins_value pattern[2]; /* the first ones, which ins_add_patterns takes into `add` */
     ins_value highest, lowest, squares;
     ins_value tone[2]; /* the sums of the fundamental */
@@ -155,7 +156,8 @@ INS_POINTWISE void ins_add_patterns(ins_round_form form, const ins_band_view *ba
         if (r < band->data->sources[band->axis].rank)
             point->add = point->add + band->pattern_gain[r] * point->pattern[r];
     for (int r = 2; ins_has_pattern(band, point, r); r++)
-        point->add = point->add + ins_pattern_gain(&band->data->sources[band->axis], band->step, r) * ins_load_pattern(band, point, r);
+        point->add = point->add + ins_pattern_gain(&band->data->sources[band->axis], band->step, r) *
+                                      ins_load_pattern(band, point, r);
 }
 
 INS_POINTWISE ins_voxel ins_read_voxel(ins_round_form form, const ins_band_view *band, int x, int part)

@@ -87,7 +87,7 @@ typedef struct {
     const ins_span *reach;
     const float *patterns; /* `rank` arrays in a row */
     ins_index pattern_floats;
-    const float *gains;    /* NULL: 1 */
+    const float *gains; /* NULL: 1 */
     int rank;
 } ins_injection;
 
@@ -130,8 +130,8 @@ typedef struct {
     ins_tiles tiles;
 } ins_round_data;
 
-/* The rows (y, z) outside which a round's result does not depend on the lines that come in, so that a back end
- * may give it zeros there. z counts from the device's first plane. */
+/* The rows (y, z) outside which a round's result does not depend on the lines that come in, so that a back
+ * end may give it zeros there. z counts from the device's first plane. */
 typedef struct {
     int first[2], end[2];
 } ins_rows;

@@ -170,7 +170,8 @@ static void update_without_sources(const ins_band_update *update, int first, int
     int low = form->split_axes ? (int)ins_max(first, data->pml_low) : first;
     int high = form->split_axes ? (int)ins_min(end, data->pml_high) : end;
     const ins_injection *sources = &data->sources[update->axis];
-    if (split || update->merged != form->mergeable || (sources->rank && sources->reach[update->band].end) || low >= high)
+    if (split || update->merged != form->mergeable || (sources->rank && sources->reach[update->band].end) ||
+        low >= high)
         low = high = end;
     if (first < low)
         update_plain(update, first, low);

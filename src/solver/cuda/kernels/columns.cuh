@@ -24,12 +24,12 @@ INS_POINTWISE void column_tile(Group group, unsigned tile)
         const ins_complex *multiplier = args.stage.input[field].along_y;
         group.await_ring();
         if (INS_GROUP_PLANES > 1 || group.needs_plane(0))
-        fft.inverse([&](int k, float2 &) { return load_once(from + k * line.stride); },
-                    [&](auto &bins) { multiply(bins, multiplier); },
-                    [&](int y, float2 &, float2 value) {
-                        if (inside && group.needs_band(y))
-                            hand_on(ring + y * INS_PITCH, value);
-                    });
+            fft.inverse([&](int k, float2 &) { return load_once(from + k * line.stride); },
+                        [&](auto &bins) { multiply(bins, multiplier); },
+                        [&](int y, float2 &, float2 value) {
+                            if (inside && group.needs_band(y))
+                                hand_on(ring + y * INS_PITCH, value);
+                        });
     } else {
         float2 *to = group.in_spectrum(args.stage.output[field], plane) + line.first;
         group.await(INS_ROLE_ROWS);

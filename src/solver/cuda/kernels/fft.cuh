@@ -146,7 +146,8 @@ struct Fft {
         }
     }
 
-    // The levels from FIRST on, `change`, and back. The last level goes forward and back without leaving the registers.
+    // The levels from FIRST on, `change`, and back. The last level goes forward and back without leaving the
+    // registers.
     template <int FIRST = 0, class Load, class Change, class Store>
     INS_METHOD void convolve(Load load, Change change, Store store) const
     {

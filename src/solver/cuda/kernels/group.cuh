@@ -46,7 +46,8 @@ struct Group {
     }
     INS_METHOD bool needs_band(int y) const
     {
-        return !INS_CONFINED || ((y | 1) >= args.stage.needed.first[0] && (y & ~1) < args.stage.needed.end[0]);
+        return !INS_CONFINED ||
+               ((y | 1) >= args.stage.needed.first[0] && (y & ~1) < args.stage.needed.end[0]);
     }
 
     INS_METHOD float2 *in_spectrum(const void *spectrum, int plane) const

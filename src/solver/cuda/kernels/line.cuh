@@ -15,7 +15,8 @@ struct Tables {
         INS_UNROLL
         for (int first = 0; first < count; first += INS_THREADS)
             if (first + threadIdx.x < count)
-                ins_shared[INS_SHARED_CELLS + kept_at + first + threadIdx.x] = look_up(all, first + threadIdx.x);
+                ins_shared[INS_SHARED_CELLS + kept_at + first + threadIdx.x] =
+                    look_up(all, first + threadIdx.x);
     }
     INS_METHOD float2 twiddle(int at) const
     {

@@ -1,9 +1,9 @@
 // A plane stage. Each block does a tile of Y-, X or Y+; INS_ROLE_MASK has a bit for each role in this kernel.
 //
-// A chained kernel has all three, and each block does one tile of each: of Y- in one group of planes, and then
-// of X and of Y+ a few groups behind that. What they hand on passes through a small ring, which stays in L2.
-// A block waits only for blocks of lower numbers, and those have started before it: CUDA promises no order, so
-// the blocks number themselves.
+// A chained kernel has all three, and each block does one tile of each: of Y- in one group of planes, and
+// then of X and of Y+ a few groups behind that. What they hand on passes through a small ring, which stays in
+// L2. A block waits only for blocks of lower numbers, and those have started before it: CUDA promises no
+// order, so the blocks number themselves.
 #include "solver/cuda/kernels/group.cuh"
 #if INS_ROLE_MASK & 2
 #include "solver/cuda/kernels/rows.cuh"

@@ -9,7 +9,8 @@
 
 template <int ROWS, class Row>
 struct RaderLine {
-    static constexpr int prime = Row::length + 1, length = ROWS * prime, twiddles = Row::twiddles_at(Row::last);
+    static constexpr int prime = Row::length + 1, length = ROWS * prime,
+                         twiddles = Row::twiddles_at(Row::last);
     static constexpr int apart = Row::cells(0), row_cells = apart + 2;
 
     static __device__ constexpr int cells(int)
@@ -114,7 +115,9 @@ struct Fft<RaderLine<ROWS, Row>, Tile> {
         template <class Store>
         INS_METHOD void write(Store store)
         {
-            each([&](int position, float2 &cell, float x, float y) { store(position, cell, make_float2(x, y)); });
+            each([&](int position, float2 &cell, float x, float y) {
+                store(position, cell, make_float2(x, y));
+            });
         }
         // With the two parts swapped, these three are those of an inverse.
         INS_POINTWISE void across(float (*x)[radix], float (*y)[radix])
@@ -183,7 +186,8 @@ struct Fft<RaderLine<ROWS, Row>, Tile> {
                     const float2 kernel = look_up(tables.all, L::twiddles + L::length + bin);
                     return times(value, make_float2(kernel.x, INVERSE ? -kernel.y : kernel.y));
                 });
-                if (at.number == 0) { // the point apart adds to every bin, and the bin apart is the sum of all
+                if (at.number ==
+                    0) { // the point apart adds to every bin, and the bin apart is the sum of all
                     float2 &apart = at.first_cell[L::apart * Tile::spread];
                     at.set(0, at.get(0, false) + apart, false);
                     apart = apart + sum;

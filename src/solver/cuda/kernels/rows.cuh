@@ -71,7 +71,8 @@ struct Band {
             },
             [&](int k, Bin bin) {
                 const bool real = k == 0 || 2 * k == INS_NX;
-                float2 *cell = cells + X::cell_of_bin(tables, k), *image = cells + X::cell_of_bin(tables, real ? k : INS_NX - k);
+                float2 *cell = cells + X::cell_of_bin(tables, k),
+                       *image = cells + X::cell_of_bin(tables, real ? k : INS_NX - k);
                 bin.a[0] = times(bin.a[0], multiplier, k);
                 bin.b[0] = times(bin.b[0], multiplier, k);
                 INS_UNROLL
@@ -216,7 +217,10 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const int plane = in_group / plane_bands, y = 2 * (in_group % plane_bands), row_at = y * INS_PITCH;
     const bool inside = in_tile < INS_BANDS && group.has_plane(plane);
     const ins_round_data data = specialised(stage.data);
-    const Band band = {data, x_tables(args), cells + in_tile * Band::line_cells, (int)(threadIdx.x % Band::threads),
+    const Band band = {data,
+                       x_tables(args),
+                       cells + in_tile * Band::line_cells,
+                       (int)(threadIdx.x % Band::threads),
                        (ins_index)group.number * INS_GROUP_PLANES * plane_bands + in_group,
                        INS_NY % 2 == 0 || y + 1 < INS_NY};
     const auto row = [&](int field, const void *spectrum) {
@@ -232,7 +236,8 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
             band.gather([&](int field) { return row(field, stage.input[field].spectrum); },
                         stage.input[0].along_x, group.needs_plane(plane) && group.needs_band(y));
         __syncthreads();
-        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, x_tables(args)}.inverse(InTile(), unchanged(), InTile());
+        Fft<Band::X, RowTile<INS_INPUTS * INS_BANDS>>{{cells}, x_tables(args)}.inverse(InTile(), unchanged(),
+                                                                                       InTile());
         __syncthreads();
     } else {
         group.await_ring();

@@ -29,9 +29,9 @@ extern "C" __global__ void __launch_bounds__(INS_THREADS) INS_KERNEL(INS_ARGUMEN
     const ins_clock clock = clock_of(args.launch);
     const ins_stage &stage = args.stage;
 #ifdef INS_MAP_FUNCTION
-#define INS_RUN_MAP(name) \
-    if constexpr (INS_MAP_FUNCTION == INS_MAP_##name) \
-        for (ins_index item = first; item < stage.as.map.count; item += stride) \
+#define INS_RUN_MAP(name)                                                                                    \
+    if constexpr (INS_MAP_FUNCTION == INS_MAP_##name)                                                        \
+        for (ins_index item = first; item < stage.as.map.count; item += stride)                              \
             ins_##name##_item((const ins_##name##_map *)stage.as.map.arguments, item, clock);
     INS_MAPS(INS_RUN_MAP)
 #else

@@ -19,7 +19,7 @@ typedef struct {
     const ins_complex *source_taper[3]; /* or NULL */
     const float *high_pass[3];          /* over the bins of each axis, for shocks; their sum is the filter */
     float constant[INS_CONSTANTS];
-    ins_rows lossy; /* of the whole grid; tau is 0 outside them */
+    ins_rows lossy;                        /* of the whole grid; tau is 0 outside them */
     ins_relaxer *relaxer;                  /* on the host */
     ins_value_range c0, rho0, alpha_coeff; /* rho0 covers the staggered points too */
 } ins_acoustic_tables;
