@@ -135,7 +135,7 @@ def test_the_grid_carries_the_harmonics_that_a_beam_grows():
     assert strong_beam() == pytest.approx(fine, rel=0.04)
     with Said() as said:
         assert strong_beam(points_per_wavelength=6) < 0.9 * fine
-    assert "its peaks will be too low" in said.warnings[0]
+    assert "maxima of the pressure can be 30 % off" in said.warnings[0]
 
 
 @pytest.fixture

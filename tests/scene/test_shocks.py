@@ -184,6 +184,20 @@ def test_a_level_sets_the_grid_as_a_pressure_does(scenes):
     assert levelled["material_p_peak"] == pytest.approx(direct["material_p_peak"], rel=0.01)
 
 
+@pytest.mark.parametrize(
+    "transducer",
+    [
+        {"type": "piston", "diameter": "9 mm", "pressure": 7e6},
+        {"type": "bowl", "diameter": "10 mm", "radius_of_curvature": "8 mm", "pressure": 6e6},
+    ],
+)
+def test_a_beam_goes_on_steepening_behind_its_peak(scenes, transducer):
+    scene = with_layer(bowl(6), 1.7, "gel") | {"transducers": [transducer]}
+    extent = {"x": [0, 17 * MM], "y": [0, 5.5 * MM], "axisymmetric": True}
+    default, fine = (scenes.run(scene | {"domain": extent | grid}) for grid in ({}, {"spacing": 0.1 * MM}))
+    assert default["material_p_peak"] == pytest.approx(fine["material_p_peak"], rel=0.02)
+
+
 @pytest.mark.parametrize(("pressure", "points"), [(4e6, 12), (6.8e6, 18), (20e6, 12)])
 def test_a_volume_is_refined_if_that_shows_its_peak(scenes, pressure, points):
     scene = steep_bowl(pressure, y=[-7.5 * MM, 7.5 * MM], z=[-7.5 * MM, 7.5 * MM])

@@ -3,7 +3,7 @@
 #include "input/scene/parts.h"
 #include "problem/shocks.h"
 
-enum { STEPS_ALONG_BEAM = 200 };
+enum { STEPS_ALONG_BEAM = 400 };
 
 static double gain_of(const ins_transducer *transducer)
 {
@@ -27,13 +27,27 @@ static double part_before(const ins_transducer *transducer, const ins_beam *beam
     double along = 0;
     for (int a = 0; a < 3; a++)
         along += (place[a] - beam->start[a]) * (beam->focus[a] - beam->start[a]);
-    return fabs(along) / pow(ins_distance(beam->start, beam->focus), 2) +
-           (transducer->has_focus ? 2 / gain_of(transducer) : 0);
+    const double part = fabs(along) / pow(ins_distance(beam->start, beam->focus), 2);
+    const double focal_depth = transducer->has_focus ? 2 / gain_of(transducer) : 0;
+    return part > 1 + focal_depth ? part : fmin(part + focal_depth, 1);
 }
 
-/* The integral of beta k p / (rho c^2) from the transducer to the place, or at most to its focus. The
- * amplitude on the axis is taken as that of a Gaussian beam with the transducer's gain, less the loss on the
- * way. A transducer that is yet to be placed is taken to lie in the background. */
+/* On the axis, over that at the surface, at some part of the way to the focus. A focused beam is taken as
+ * Gaussian. Behind its focus it counts half, as the turn of its phase undoes some steepening. An unfocused
+ * beam spreads from its last maximum. */
+static double amplitude_at(const ins_scene *scene, const ins_transducer *transducer, double part)
+{
+    if (scene->domain.dimensions == 1)
+        return 1;
+    if (part <= 1 || transducer->has_focus)
+        return (part <= 1 ? 1 : 0.5) / hypot(1 - part, part / gain_of(transducer));
+    return scene->domain.dimensions == 2 && !scene->domain.axisymmetric ? fmin(1.4, 2 / sqrt(part))
+                                                                        : 2 * sin(INS_PI / (2 * part));
+}
+
+/* The integral of beta k p / (rho c^2) along the beam, with its loss, up to the place. Without one it goes to
+ * the last peak of any material: at the focus, or where the beam enters one behind that. A transducer that is
+ * yet to be placed is taken to lie in the background. */
 static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double pressure,
                               const double *place)
 {
@@ -44,11 +58,16 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
     const bool plane = scene->domain.dimensions == 1; /* such a wave goes on unspread, to the farther end */
     if (plane)
         beam.focus[0] = ends[2 * beam.start[0] < ends[0] + ends[1]];
-    const double step = ins_distance(beam.start, beam.focus) / STEPS_ALONG_BEAM, gain = gain_of(transducer);
-    const double wanted = place ? part_before(transducer, &beam, place) : 1;
+    const double distance = ins_distance(beam.start, beam.focus);
+    double reach = transducer->has_focus && !plane ? 2 : 1;
+    for (int a = 0; !transducer->has_focus && !plane && a < 3; a++)
+        reach = fmax(reach, (scene->request.range[a][1] - scene->request.range[a][0]) / distance);
+    const double step = reach * distance / STEPS_ALONG_BEAM;
+    const double wanted = place ? part_before(transducer, &beam, place) : transducer->has_focus ? 1 : reach;
     double sigma = 0, at_place = 0, nepers = 0;
+    int last_material = 0;
     for (int i = 0; i < STEPS_ALONG_BEAM; i++) {
-        const double part = (i + 0.5) / STEPS_ALONG_BEAM;
+        const double part = reach * (i + 0.5) / STEPS_ALONG_BEAM;
         double position[3];
         for (int a = 0; a < 3; a++)
             position[a] = beam.start[a] + part * (beam.focus[a] - beam.start[a]);
@@ -59,10 +78,11 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
             inside &= position[a] >= scene->request.range[a][0] && position[a] <= scene->request.range[a][1];
         if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
             return plane && material->rigid ? 2 * sigma - (place ? at_place : 0) : at_place;
-        const double amplitude = pressure * exp(-nepers) / (plane ? 1 : hypot(1 - part, part / gain));
+        const double amplitude = pressure * exp(-nepers) * amplitude_at(scene, transducer, part);
         sigma += (1 + fmax(material->its.b_on_a, 0) / 2) * 2 * INS_PI * scene->drive.frequency * amplitude *
                  step / (matter.density * pow(matter.speed, 3));
-        at_place = part <= wanted ? sigma : at_place;
+        at_place = part <= wanted || (!place && matter.material != last_material) ? sigma : at_place;
+        last_material = matter.material;
         nepers += matter.loss * step;
     }
     return at_place;
