@@ -138,8 +138,18 @@ typedef enum {
     INS_STATISTICS
 } ins_statistic;
 
+/* A place whose pressure is kept in every step from 0 on, and which no output holds. The weight of a point is
+ * the product of those along the axes. */
+enum { INS_TRACE_TAPS = 8 };
+typedef struct {
+    bool wanted; /* only in time stepping */
+    int index[3][INS_TRACE_TAPS];
+    float weight[3][INS_TRACE_TAPS];
+} ins_trace;
+
 typedef struct {
     ins_sensors sensors;
+    ins_trace trace;
     int64_t first_step;     /* the first that is sampled */
     int64_t window_start;   /* no window starts before this step, nor before first_step */
     int64_t snapshot_steps; /* the pressure on the grid is kept after step 1, and then this often; or 0 */

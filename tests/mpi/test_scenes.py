@@ -57,6 +57,19 @@ def test_the_step_and_the_checkpoint_do_not_depend_on_the_ranks(tmp_path):
     assert_alike(got, want)
 
 
+def test_a_target_between_two_ranks_is_followed_across_a_pause(tmp_path):
+    scene = {name: SCENE[name] for name in ("domain", "drive", "transducers")} | {
+        "target": {"position": ["6.3 mm", "1.2 mm", "0.4 mm"], "in_water": True},
+        "level": {"target_intensity": "1 W/cm^2"},
+        "time": {"duration": "12 us"},
+    }
+    want = Scenes(tmp_path).run(scene)
+    for ranks in (3, 2):
+        leg = ("--checkpoint_file", "state", "--checkpoint_timesteps", want["Nt"] // 2 + 1)
+        got = Scenes(tmp_path, on_ranks(ranks)).run(scene, *leg)
+    assert got["element_pressure"] == pytest.approx(want["element_pressure"], rel=1e-4)
+
+
 @pytest.mark.long
 def test_focusing_through_the_medium_until_steady(tmp_path):
     scene = {

@@ -130,6 +130,8 @@ def test_the_emulated_gpu_agrees(scenes, build, binary):
         "domain": domain((0, 5), (-2, 2), (-2, 2), pml=3),
         "transducers": [{"type": "piston", "diameter": "3 mm", "pressure": 1e5}],
         "time": {"duration": "7.5 us", "step": "100 ns"},
+        "target": {"position": [3.2 * MM, 0.3 * MM, -0.2 * MM], "in_water": True},
+        "level": {"target_intensity": "2 W/cm^2"},
     }
     want = scenes.run(scene)
     command = [build / "emulate", binary, "run", "scene.yaml", "-o", "gpu.h5", "--device", "gpu"]

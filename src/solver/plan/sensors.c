@@ -102,6 +102,27 @@ static void add_weighted(builder *build, const ins_sensors *sensors)
         planned->partial = ins_arena_take(arena, planned->own.count, sizeof *planned->partial);
 }
 
+static void add_trace(builder *build, const ins_trace *trace)
+{
+    enum { TAPS = INS_TRACE_TAPS, AREA = TAPS * TAPS };
+    const ins_model *model = build->model;
+    const int planes = build->grid->dimensions == 3 ? TAPS : 1, count = planes * AREA;
+    ins_index at[TAPS * AREA];
+    float weight[TAPS * AREA];
+    for (int i = 0; i < count; i++) {
+        const int x = i % TAPS, y = i / TAPS % TAPS, z = i / AREA;
+        const int64_t row = trace->index[1][y] + (int64_t)model->axis[1].points * trace->index[2][z];
+        at[i] = ins_place_of_point(build->grid, trace->index[0][x] + model->axis[0].points * row);
+        weight[i] = trace->weight[0][x] * trace->weight[1][y] * (planes > 1 ? trace->weight[2][z] : 1);
+        if (at[i] >= 0)
+            ins_cover_place(build->grid, build->watched, at[i]);
+    }
+    ins_trace_map *map = &build->planned.trace;
+    *map = (ins_trace_map){planes, AREA, .at = ins_arena_copy(build->arena, at, count, sizeof *at)};
+    map->weight = ins_arena_copy(build->arena, weight, count, sizeof *weight);
+    map->values = ins_arena_take(build->arena, model->steps, (size_t)planes * sizeof(float));
+}
+
 ins_planned_sensors ins_plan_sensors(ins_arena *arena, const ins_model *model, const ins_grid *grid)
 {
     const ins_sensors *sensors = &model->recording.sensors;
@@ -116,6 +137,8 @@ ins_planned_sensors ins_plan_sensors(ins_arena *arena, const ins_model *model, c
         planned->stage.count = ins_max(planned->own.count, 1);
         planned->stage.layout = grid->layout;
     }
+    if (build.watched && model->recording.trace.wanted)
+        add_trace(&build, &model->recording.trace);
     planned->watched = ins_arena_copy(arena, build.watched, grid->bands, sizeof *build.watched);
     return *planned;
 }

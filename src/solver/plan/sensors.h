@@ -4,6 +4,7 @@
 
 #include "model/share.h"
 #include "solver/plan/grid.h"
+#include "solver/stage/trace.h"
 
 /* A rank has the sensors in its planes. If there are none, it has one that reads 0, so that all ranks run the
  * same stages. Weighted sensors may reach across ranks, so every rank has those too. */
@@ -13,6 +14,7 @@ typedef struct {
     ins_sample_stage stage; /* without a field or results; a count of 0 if nothing is sampled */
     const float *radial_weight; /* for uy, in place of the stage's; may be NULL */
     const ins_span *watched;
+    ins_trace_map trace; /* without a field; all 0 unless the recording wants it */
 } ins_planned_sensors;
 
 ins_planned_sensors ins_plan_sensors(ins_arena *arena, const ins_model *model, const ins_grid *grid);

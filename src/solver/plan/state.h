@@ -7,13 +7,14 @@
 
 #include <stdio.h>
 
+#define INS_TRACE_STATE "p_trace"
+
 typedef enum {
     INS_STATE_FIELD,   /* on the device */
     INS_STATE_TILED,   /* the same, but kept only in tiles */
     INS_STATE_SENSORS, /* on the device, with a value for each of this rank's sensors */
     INS_STATE_NUMBER,  /* `count` words on the host, the same on every rank */
-    INS_STATE_SHARED,  /* `count` words on the device. Each rank has a word's value or 0, and none is negative
-                        */
+    INS_STATE_SHARED,  /* `count` words on the device. Each rank has a word's value or 0 */
     INS_STATE_PART     /* of a split field; its parts follow each other in the list, from that of x */
 } ins_state_kind;
 

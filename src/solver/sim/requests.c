@@ -1,7 +1,10 @@
 /* The leader decides what is read from a simulation, and tells the other ranks. */
 #include "solver/sim/internal.h"
 
+#include "base/numbers.h"
 #include "solver/physics/heat/task.h"
+
+#include <string.h>
 
 static ins_status announce(ins_sim *sim, ins_sim_request *request, ins_error *err)
 {
@@ -65,6 +68,33 @@ ins_status ins_sim_save(ins_sim *sim, int item, const ins_volume_sink *sink, ins
     ins_sim_request request = {INS_ASK_STATE, .item = item};
     INS_TRY(announce(sim, &request, err));
     return ins_answer_state(sim, &request, sink, err);
+}
+
+typedef struct {
+    const ins_sim *sim;
+    float *values;
+} trace_reader;
+
+static ins_status sum_planes(void *context, ins_range part, const float *values, ins_error *err)
+{
+    (void)err;
+    const trace_reader *to = context;
+    const ins_plan *plan = &to->sim->plan;
+    const int planes = plan->recorder.sensors.trace.planes;
+    const int64_t end = ins_min((int64_t)part.end * INS_LIST_PLANE, plan->model->steps * planes);
+    for (int64_t i = (int64_t)part.first * INS_LIST_PLANE; i < end; i++)
+        to->values[i / planes] += (float)to->sim->scale * *values++;
+    return INS_OK;
+}
+
+ins_status ins_sim_read_trace(ins_sim *sim, float *values, ins_error *err)
+{
+    int item = 0;
+    while (strcmp(ins_sim_state_item(sim, item).name, INS_TRACE_STATE) != 0)
+        item++;
+    trace_reader to = {.sim = sim};
+    to.values = values;
+    return ins_sim_save(sim, item, &(ins_volume_sink){sum_planes, &to}, err);
 }
 
 ins_status ins_sim_dismiss(ins_sim *sim, ins_error *err)

@@ -108,6 +108,10 @@ ins_status ins_sim_read_grid(ins_sim *sim, ins_quantity quantity, ins_statistic 
 ins_status ins_sim_read_phasor(ins_sim *sim, int harmonic, int part, ins_range planes,
                                const ins_volume_sink *sink, ins_error *err);
 
+/* The pressure at the recording's trace, which must be wanted. `values` has room for all of the model's
+ * steps, and starts zeroed. */
+ins_status ins_sim_read_trace(ins_sim *sim, float *values, ins_error *err);
+
 /* Until a restart, results are read as if the sources had been `factor` times as strong. It must be above 0,
  * and the medium linear. Series have already gone, and are not scaled. Only the leader need call it. */
 void ins_sim_scale(ins_sim *sim, double factor);

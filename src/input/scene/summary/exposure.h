@@ -14,6 +14,7 @@ enum { INS_PEAK_PRESSURE, INS_PEAK_RAREFACTION, INS_PULSE_AVERAGE, INS_FIGURES }
 typedef struct {
     ins_grid_result result;
     ins_drive_pulse drive;
+    double alone_at_target; /* the greatest mean of p^2 that one of several pulses gives there; or 0 */
 } ins_exposure;
 
 static inline void ins_exposure_figures(const ins_exposure *exposure, const float *values,

@@ -75,19 +75,25 @@ bool ins_is_beside_wall(const ins_media *media, uint64_t walls, const ins_domain
     return walls && walls & ins_media_near(media, position, BESIDE_WALL * domain->spacing);
 }
 
-void ins_sample_beside_wall(const ins_media *media, const ins_slab_view *view, const double index[3],
-                            float values[INS_MAX_CHANNELS])
+void ins_clear_wall(const ins_media *media, const ins_domain *domain, double index[3])
 {
     enum { HALVINGS = 6 };
-    const place here = {media, view->result->domain, index};
-    double away[3], at[3], gap = WALL_CLEARANCE;
+    const place here = {media, domain, index};
+    double away[3], gap = WALL_CLEARANCE;
     const bool close = find_way_from_wall(&here, away);
     for (int i = 1; close && i <= HALVINGS; i++) {
         const double less = gap - ldexp(WALL_CLEARANCE, -i);
         gap = is_wall_at(&here, away, -less) ? less : gap;
     }
     for (int a = 0; a < 3; a++)
-        at[a] = index[a] + (WALL_CLEARANCE - gap) * away[a];
+        index[a] += (WALL_CLEARANCE - gap) * away[a];
+}
+
+void ins_sample_beside_wall(const ins_media *media, const ins_slab_view *view, const double index[3],
+                            float values[INS_MAX_CHANNELS])
+{
+    double at[3] = {index[0], index[1], index[2]};
+    ins_clear_wall(media, view->result->domain, at);
     ins_view_sample(view, INS_NARROW_KERNEL, at, values);
 }
 

@@ -10,6 +10,9 @@ uint64_t ins_rigid_materials(const ins_media *media);
 bool ins_is_beside_wall(const ins_media *media, uint64_t walls, const ins_domain *domain,
                         const double position[3]);
 
+/* Moves a place on the grid that is beside a wall to where the narrow kernel gives its pressure. */
+void ins_clear_wall(const ins_media *media, const ins_domain *domain, double index[3]);
+
 /* Takes the place of ins_view_sample there. */
 void ins_sample_beside_wall(const ins_media *media, const ins_slab_view *view, const double index[3],
                             float values[INS_MAX_CHANNELS]);

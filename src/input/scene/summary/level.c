@@ -2,7 +2,6 @@
 
 #include "input/scene/keys.h"
 #include "input/scene/summary/free_field.h"
-#include "input/scene/summary/reading.h"
 #include "model/geometry.h"
 
 /* A target that gets less than this share of the transducers' own pressure is not in the beam. */
@@ -104,20 +103,21 @@ ins_status ins_level_before_run(const ins_level *level, const ins_outcome *run, 
     return INS_OK;
 }
 
-ins_status ins_level_after_run(const ins_level *level, const ins_outcome *run, ins_error *err)
+ins_status ins_level_after_run(const ins_level *level, ins_outcome *run, ins_error *err)
 {
     if (!level->at_target)
         return INS_OK;
-    ins_reading target;
-    INS_TRY(ins_read_at(&run->exposure, run->set->media, run->set->target.position, &target, err));
-    const double pressure = target.figures[INS_PEAK_PRESSURE];
+    double *figures = run->target.figures;
+    const double pressure = figures[INS_PEAK_PRESSURE];
     const double surface = strongest_surface(run->set) * run->exposure.drive.figures.peak;
     if (!(pressure > LEAST_GAIN * surface))
         return ins_node_fail(
             level->node, err,
             "cannot be met: the target gets %.3g Pa for %.3g Pa at the surface; expected it in the beam",
             pressure, surface);
-    const double factor = factor_for(level, pressure, target.figures[INS_PULSE_AVERAGE]);
+    const double factor = factor_for(level, pressure, figures[INS_PULSE_AVERAGE]);
+    for (int f = 0; f < INS_FIGURES; f++)
+        figures[f] *= f == INS_PULSE_AVERAGE ? factor * factor : factor;
     scale_transducers(level, run->set, factor);
     ins_sim_scale(run->exposure.result.sim, factor);
     float *squares = run->exposure.result.channels[INS_SQUARES].values;

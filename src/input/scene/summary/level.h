@@ -18,6 +18,6 @@ ins_status ins_level_read(const ins_node *section, const ins_transducer_set *set
 ins_status ins_level_before_run(const ins_level *level, const ins_outcome *run, ins_error *err);
 
 /* Meets a level at the target, by scaling the finished run. */
-ins_status ins_level_after_run(const ins_level *level, const ins_outcome *run, ins_error *err);
+ins_status ins_level_after_run(const ins_level *level, ins_outcome *run, ins_error *err);
 
 #endif

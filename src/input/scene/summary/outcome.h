@@ -3,6 +3,7 @@
 #define INS_SCENE_SUMMARY_OUTCOME_H
 
 #include "input/scene/summary/peaks.h"
+#include "input/scene/summary/reading.h"
 #include "input/scene/summary/warming.h"
 #include "input/scene/transducer/set.h"
 #include "problem/defaults.h"
@@ -15,6 +16,7 @@ typedef struct {
     const ins_defaults *defaults;
     ins_exposure exposure;
     ins_peak (*peaks)[INS_FIGURES]; /* by material */
+    ins_reading target;             /* if the scene has one */
     const ins_warming *warming;     /* may be NULL */
     bool heat_unknown;              /* a protocol has heated, but the wave is too steep for the grid */
     double beyond_critical;         /* as from ins_share_beyond_critical */

@@ -1,7 +1,10 @@
 #include "input/scene/summary/reading.h"
 
+#include "base/memory.h"
+#include "base/numbers.h"
 #include "input/scene/summary/interfaces.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static float pressure_of(const void *exposure, const float values[INS_MAX_CHANNELS])
@@ -41,16 +44,53 @@ static ins_status read_probe(void *context, const ins_slab_view *view, ins_error
     return INS_OK;
 }
 
-ins_status ins_read_at(const ins_exposure *exposure, const ins_media *media, const double position[3],
-                       ins_reading *reading, ins_error *err)
+ins_trace ins_trace_for(const ins_media *media, const ins_domain *domain, const double position[3])
+{
+    if (!ins_domain_covers(domain, position))
+        return (ins_trace){0};
+    const bool beside_wall = ins_is_beside_wall(media, ins_rigid_materials(media), domain, position);
+    double index[3];
+    ins_domain_locate(domain, position, index);
+    if (beside_wall)
+        ins_clear_wall(media, domain, index);
+    return ins_trace_at(domain, beside_wall ? INS_NARROW_KERNEL : INS_WIDE_KERNEL, index);
+}
+
+ins_status ins_measure_trace(ins_sim *sim, const ins_model *model, ins_pulse_figures *figures, ins_error *err)
+{
+    const int64_t steps = ins_sim_steps_done(sim);
+    float *trace = NULL;
+    INS_TRY(ins_renew((void *)&trace, (double)model->steps, sizeof *trace, "the target's waveform", err));
+    const ins_status status = ins_sim_read_trace(sim, trace, err);
+    *figures = ins_measure_pulse(trace, steps, 1 / model->dt);
+    if (model->recording.rms_in_window) {
+        const int64_t window = ins_min(ins_first_window(model).steps, steps);
+        figures->mean_square = ins_sum_of_squares(trace + steps - window, window) / (double)window;
+    }
+    free(trace);
+    return status;
+}
+
+ins_status ins_read_at(const ins_exposure *exposure, const ins_model *model, const ins_media *media,
+                       const double position[3], ins_reading *reading, ins_error *err)
 {
     const ins_domain *domain = exposure->result.domain;
     probe at = {exposure, media, ins_is_beside_wall(media, ins_rigid_materials(media), domain, position),
                 .figures = {NAN, NAN, NAN}};
     ins_domain_locate(domain, position, at.index);
-    if (ins_domain_covers(domain, position)) {
+    const bool traced = model->recording.trace.wanted, rings = model->recording.smooth_troughs;
+    if (ins_domain_covers(domain, position) && (!traced || rings)) {
         const int below = (int)floor(at.index[2]);
         INS_TRY(ins_sweep(&exposure->result, (ins_range){below, below + 2}, read_probe, &at, err));
+    }
+    if (traced) {
+        ins_pulse_figures own;
+        INS_TRY(ins_measure_trace(exposure->result.sim, model, &own, err));
+        at.figures[INS_PEAK_PRESSURE] = (float)own.peak;
+        if (!rings) /* only the map's troughs leave out the ripple of shocks */
+            at.figures[INS_PEAK_RAREFACTION] = (float)own.rarefaction;
+        at.figures[INS_PULSE_AVERAGE] =
+            (float)sqrt(2 * (exposure->alone_at_target > 0 ? exposure->alone_at_target : own.mean_square));
     }
     for (int f = 0; f < INS_FIGURES; f++)
         reading->figures[f] = at.figures[f];

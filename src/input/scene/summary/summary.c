@@ -6,7 +6,6 @@
 #include "input/scene/summary/incidence.h"
 #include "input/scene/summary/level.h"
 #include "input/scene/summary/maps.h"
-#include "input/scene/summary/reading.h"
 #include "input/scene/summary/report/report.h"
 #include "input/scene/summary/steepness.h"
 #include "input/scene/summary/train.h"
@@ -150,8 +149,7 @@ static ins_status find_subject(const ins_summary *summary, map *entry, ins_error
                          offered);
 }
 
-/* In the PML there are none. A place beside the target gets a set of its own, so that the pulse is followed
- * there however weak it is. */
+/* In the PML there are none. */
 static uint64_t materials_near(const void *context, const double index[3], double radius)
 {
     const ins_transducer_set *set = context;
@@ -162,8 +160,6 @@ static uint64_t materials_near(const void *context, const double index[3], doubl
             return 0;
     double position[3];
     ins_domain_point(domain, index, position);
-    if (set->target.given && ins_distance(position, set->target.position) < (radius + 1) * domain->spacing)
-        return ins_hash(position, sizeof position, 0);
     return ins_media_near(set->media, position, radius * domain->spacing);
 }
 
@@ -171,6 +167,7 @@ static uint64_t materials_near(const void *context, const double index[3], doubl
  * the extremes of its sampled steps. */
 static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outcome *outcome)
 {
+    const ins_transducer_set *set = outcome->set;
     ins_recording *recording = &problem->model.recording;
     ins_grid_result *result = &outcome->exposure.result;
     const bool *wanted = recording->wanted[INS_P], resumed = problem->settings.resumed_format == 1;
@@ -178,7 +175,9 @@ static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outco
     const bool pure_tone = tone && !problem->request.nonlinear && (resumed || !problem->request.has_p0);
     const bool whole_run = recording->exposure = !pure_tone && !resumed;
     recording->materials_near = whole_run && !tone && wave->frequency > 0 ? materials_near : NULL;
-    recording->materials_context = outcome->set;
+    recording->materials_context = set;
+    if (whole_run && set->target.given)
+        recording->trace = ins_trace_for(set->media, set->domain, set->target.position);
     if (pure_tone || !(whole_run || wanted[INS_MIN_ALL])) {
         ins_choose_phasor(result, 0);
         return;
@@ -258,12 +257,16 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
 ins_status ins_summary_prepare(ins_summary *summary, ins_problem *problem, ins_error *err)
 {
     ins_outcome *outcome = &summary->outcome;
+    outcome->exposure.alone_at_target = 0;
     if (!summary->train)
         return INS_OK;
     const ins_wave wave = wave_in_use(problem, outcome->set);
-    const ins_recording alone = {
-        .exposure = true, .materials_near = materials_near, .materials_context = outcome->set};
-    INS_TRY(ins_send_pulses_alone(problem, &wave, &alone, &summary->train_squares, err));
+    const ins_recording alone = {.trace = problem->model.recording.trace,
+                                 .exposure = true,
+                                 .materials_near = materials_near,
+                                 .materials_context = outcome->set};
+    INS_TRY(ins_send_pulses_alone(problem, &wave, &alone, &summary->train_squares,
+                                  &outcome->exposure.alone_at_target, err));
     outcome->exposure.result.channels[INS_SQUARES].values = summary->train_squares;
     return INS_OK;
 }
@@ -319,22 +322,14 @@ static void keep_peak(ins_summary *summary, int m)
                                                              : "");
 }
 
-static ins_status log_target(const ins_outcome *outcome, ins_error *err)
-{
-    const ins_transducer_set *set = outcome->set;
-    ins_reading target;
-    INS_TRY(ins_read_at(&outcome->exposure, set->media, set->target.position, &target, err));
-    if (!isnan(ins_if_shown(outcome, INS_PEAK_PRESSURE, target.position, target.figures[INS_PEAK_PRESSURE])))
-        ins_say(set->settings->log, INS_LOG_INFO, "Target    %.5g kPa, in %s",
-                1e-3 * target.figures[INS_PEAK_PRESSURE],
-                ins_media_material(set->media, target.material)->name);
-    return INS_OK;
-}
-
 ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
 {
     ins_outcome *outcome = &summary->outcome;
-    outcome->exposure.result.sim = summary->outcome.problem->sim;
+    const ins_transducer_set *set = outcome->set;
+    outcome->exposure.result.sim = outcome->problem->sim;
+    if (set->target.given)
+        INS_TRY(ins_read_at(&outcome->exposure, outcome->model, set->media, set->target.position,
+                            &outcome->target, err));
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
     INS_TRY(ins_find_peaks(&outcome->exposure, outcome->set->media, outcome->peaks, err));
     if (is_radiating(summary))
@@ -352,7 +347,12 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
                 outcome->beyond_critical < 0.005
                     ? ""
                     : "; \"shear: true\" in the medium adds the shear waves that carry it on");
-    return outcome->set->target.given ? log_target(outcome, err) : INS_OK;
+    const double at_target = outcome->target.figures[INS_PEAK_PRESSURE];
+    if (set->target.given &&
+        !isnan(ins_if_shown(outcome, INS_PEAK_PRESSURE, set->target.position, at_target)))
+        ins_say(set->settings->log, INS_LOG_INFO, "Target    %.5g kPa, in %s", 1e-3 * at_target,
+                ins_media_material(set->media, outcome->target.material)->name);
+    return INS_OK;
 }
 
 static ins_status write_map(const ins_outcome *outcome, const map *entry, ins_error *err)

@@ -76,6 +76,25 @@ static int clamp(int index, int count)
     return index < 0 ? 0 : index < count ? index : count - 1;
 }
 
+ins_trace ins_trace_at(const ins_domain *domain, ins_kernel_width kernel, const double index[3])
+{
+    ins_trace trace = {.wanted = true};
+    for (int a = 0; a < 3; a++) {
+        const int first = (int)floor(index[a]) + 1 - INS_TRACE_TAPS / 2;
+        float sum = 0;
+        for (int i = 0, point = first; i < INS_TRACE_TAPS; i++, point++) {
+            const double offset = point - index[a];
+            trace.index[a][i] = clamp(domain->axisymmetric && a == 1 ? abs(point) : point, domain->points[a]);
+            sum += trace.weight[a][i] =
+                (float)(kernel == INS_WIDE_KERNEL ? ins_kaiser_sinc(offset, INS_TRACE_TAPS / 2.0, PHASOR_BETA)
+                                                  : cubic_tap(offset));
+        }
+        for (int i = 0; i < INS_TRACE_TAPS; i++)
+            trace.weight[a][i] /= sum;
+    }
+    return trace;
+}
+
 /* One channel on its way into a view. */
 typedef struct {
     const ins_slab_view *view;

@@ -101,6 +101,9 @@ static inline bool ins_is_in_domain(const ins_domain *domain, const double index
 void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],
                      float values[INS_MAX_CHANNELS]);
 
+/* The weights of the same interpolation, for a run to follow the pressure at a place. */
+ins_trace ins_trace_at(const ins_domain *domain, ins_kernel_width kernel, const double index[3]);
+
 float ins_decode(ins_encoding encoding, float value);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "input/scene/summary/drive_pulse.h"
+#include "input/scene/summary/reading.h"
 #include "model/geometry.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@
 typedef struct {
     const ins_model *model;
     float *squares;
+    double *traced;
 } greatest;
 
 static ins_status keep_greater(void *context, ins_range planes, const float *values, ins_error *err)
@@ -25,6 +27,10 @@ static ins_status keep_greater(void *context, ins_range planes, const float *val
 static ins_status read_squares(void *context, ins_sim *sim, ins_error *err)
 {
     const greatest *kept = context;
+    ins_pulse_figures own = {0};
+    if (kept->model->recording.trace.wanted)
+        INS_TRY(ins_measure_trace(sim, kept->model, &own, err));
+    *kept->traced = fmax(*kept->traced, own.mean_square);
     return ins_sim_read_grid(sim, INS_P, INS_RUN_SQUARES, (ins_range){0, kept->model->axis[2].points},
                              &(ins_volume_sink){keep_greater, context}, err);
 }
@@ -63,7 +69,7 @@ static bool is_repeat(const ins_wave *pulse, const ins_wave *earlier, float tole
 /* A pulse ends where all columns fall silent, and takes half of the least gap with it to each side. One
  * with a third of the peak cannot be the most intense anywhere. */
 ins_status ins_send_pulses_alone(ins_problem *problem, const ins_wave *wave, const ins_recording *recording,
-                                 float **squares, ins_error *err)
+                                 float **squares, double *traced, ins_error *err)
 {
     const ins_model *model = &problem->model;
     if (ins_leads(model->ranks))
@@ -73,7 +79,7 @@ ins_status ins_send_pulses_alone(ins_problem *problem, const ins_wave *wave, con
     const float peak = peak_of(*wave), silence = (float)INS_SILENT_SHARE * peak;
     ins_drive drive = *problem->request.drives[INS_P];
     const ins_trial trial = {&drive, *recording, .in_full = true, .read = read_squares,
-                             .context = &(greatest){model, *squares}};
+                             .context = &(greatest){model, *squares, traced}};
     ins_wave sent = {0};
     for (int64_t first, end = 0; (first = next_sound(wave, end, silence)) < wave->sample_count;) {
         for (int64_t next = end = first; next < ins_min(end + gap, wave->sample_count);) {

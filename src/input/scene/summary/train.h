@@ -7,8 +7,8 @@
 
 /* `wave` is that of the problem's drive, with its frequency and sample rate, and `recording` asks for the
  * pulse average. On the leading rank, renews `*squares` with the greatest mean of p^2 at each point of the
- * grid. */
+ * grid, and raises `*traced` to that at the recording's trace. */
 ins_status ins_send_pulses_alone(ins_problem *problem, const ins_wave *wave, const ins_recording *recording,
-                                 float **squares, ins_error *err);
+                                 float **squares, double *traced, ins_error *err);
 
 #endif

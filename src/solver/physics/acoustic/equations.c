@@ -189,6 +189,10 @@ static void list_state(const ins_plan *plan, ins_state_list *list)
         }
     add_window_sums(list, plan);
     ins_list_history(plan, list);
+    const ins_trace_map *trace = &plan->recorder.sensors.trace;
+    if (trace->planes)
+        ins_add_state(list, INS_TRACE_STATE, "", INS_STATE_SHARED, trace->values)->count =
+            plan->model->steps * trace->planes;
 }
 
 /* ---- Reviews ---- */

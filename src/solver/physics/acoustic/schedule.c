@@ -158,6 +158,14 @@ static void add_sample(const builder *build, ins_quantity quantity, const float 
     }
 }
 
+static void add_trace(const builder *build)
+{
+    ins_trace_map map = build->plan->recorder.sensors.trace;
+    map.field = build->run->pressure;
+    if (map.planes)
+        ins_add_map(build->schedule, map.planes, INS_MAP_OF(trace, &map));
+}
+
 /* Takes the place of the pressure's plain minima. */
 static void add_troughs(const builder *build)
 {
@@ -423,6 +431,7 @@ void ins_add_time_step(ins_schedule *schedule, int64_t step, bool whole_pressure
         add_rounds(&build);
     }
     add_sample(&build, INS_P, build.run->pressure);
+    add_trace(&build);
     add_troughs(&build);
     add_means(&build);
     ins_add_snapshots(schedule);

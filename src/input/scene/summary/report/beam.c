@@ -181,7 +181,7 @@ static ins_status find_peak(survey *in, ins_error *err)
     const ins_target *target = &in->outcome->set->target;
     if (!target->given)
         return INS_OK;
-    INS_TRY(ins_read_at(&in->outcome->exposure, in->media, target->position, &beam->target, err));
+    beam->target = in->outcome->target;
     double *figures = beam->target.figures;
     figures[INS_PEAK_RAREFACTION] = ins_safe_rarefaction(
         in->outcome, target->position, figures[INS_PEAK_RAREFACTION], figures[INS_PEAK_PRESSURE]);
