@@ -151,6 +151,7 @@ def bowl(points):
 def test_the_mi_of_a_shocked_focus_is_that_of_a_finer_grid(scenes):
     coarse, fine = scenes.run(bowl(18)), scenes.run(bowl(36))
     assert coarse["p"].min() < 1.15 * coarse["p_min"]
+    assert np.isnan(fine["material_I_SPPA"])  # of only 3 cycles
     for name in "material_MI", "p_min":
         assert coarse[name] == pytest.approx(fine[name], rel=0.02)
 

@@ -5,14 +5,22 @@
 
 #define SAWTOOTH_RATIO                                                                                       \
     2.0 /* of compression to rarefaction; a focus with a shock has more, and a round trough */
+#define SHORT_PERIODS 1.75 /* of a pulse's duration; a Hann burst of 4 cycles has more */
 #define WAVELENGTHS_FROM_GAS 5.0
+
+/* The spike of a shock holds so much of such a pulse's energy that it sets the pulse's duration. */
+static bool is_short(const ins_outcome *outcome)
+{
+    const ins_drive_pulse *drive = &outcome->exposure.drive;
+    return outcome->set->wave->kind != INS_TONE_WAVE &&
+           drive->figures.duration * drive->frequency < SHORT_PERIODS;
+}
 
 double ins_if_shown(const ins_outcome *outcome, int figure, const double position[3], double value)
 {
     const double sigma = ins_shock_parameter(outcome->problem, position);
-    const bool shown = (figure == INS_PULSE_AVERAGE ? ins_grid_shows_intensity
-                                                    : ins_grid_shows_peak)(outcome->problem, sigma);
-    return shown ? value : NAN;
+    const bool easier = figure == INS_PULSE_AVERAGE && !is_short(outcome);
+    return (easier ? ins_grid_shows_intensity : ins_grid_shows_peak)(outcome->problem, sigma) ? value : NAN;
 }
 
 static bool is_near_gas(const ins_outcome *outcome, const double position[3])
@@ -66,8 +74,9 @@ static ins_status judge_material(const ins_outcome *outcome, int m, bool reporte
                 "%.3g MPa",
                 name, 1e-6 * peak->value);
     if (isnan(ins_if_shown(outcome, INS_PULSE_AVERAGE, at_peak, 0)))
-        ins_say(log, INS_LOG_WARNING, "the I_SPPA in %s is left out too; %d points a wavelength give it",
-                name, INS_POINTS_FOR_INTENSITY);
+        ins_say(log, INS_LOG_WARNING,
+                "the I_SPPA in %s is left out too; it takes %d points a wavelength, and 4 cycles", name,
+                INS_POINTS_FOR_INTENSITY);
     const char *doubt = doubt_of_trough(outcome, at_peak);
     doubt = doubt ? doubt : doubt_of_trough(outcome, at_trough);
     if (doubt && reported)
