@@ -105,23 +105,28 @@ static void finish_source(ins_kernel_plan *plan, const ins_geometry *geometry, c
     append(plan, "#include \"solver/cuda/kernels/%s.cuh\"\n", file);
 }
 
-/* As many as fit without spilling a butterfly, and `kept` more registers for each of its points. A chained
- * kernel whose round is `light` gains more from one more block than it loses by spilling a few words, and so
- * does any that would have only two. A small grid has few blocks, so each may take many registers. */
-static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, int kept,
-                                 bool light)
+/* What a kernel with transforms asks of a multiprocessor. */
+typedef struct {
+    const char *file;
+    size_t bytes;   /* of a block's lines */
+    int64_t blocks; /* in a launch */
+    int kept;       /* registers for each point of a butterfly, beside the point itself */
+    bool chained, light;
+} demand;
+
+/* As many as fit without spilling a butterfly. A chained kernel gains more from one more block than it loses
+ * by spilling a few words, if its round is light or it would have only two. A launch of few blocks leaves
+ * each more registers. */
+static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, demand asked)
 {
-    int64_t radix = 1;
-    for (int i = 0; i < INS_COUNT(plan->line); i++)
-        radix = ins_max(radix, ins_points_in_thread(&plan->line[i]));
-    const int64_t wanted = geometry->small ? 128 : 20 + radix * (5 + 2 * kept) / 2;
-    const int64_t registers = ins_round_up(
-        ins_max(wanted, radix < 16 || (radix == 16 && light) || plan->threads == MOST_THREADS ? 64 : 72), 8);
+    const int64_t radix = ins_max(ins_points_in_thread(&plan->line[0]), ins_points_in_thread(&plan->line[1]));
+    const bool lean = radix < 16 || (radix == 16 && asked.chained && asked.light) || plan->threads == MOST_THREADS;
+    const int64_t registers = ins_round_up(ins_max(20 + radix * (5 + 2 * asked.kept) / 2, lean ? 64 : 72), 8);
     const int64_t for_thread = REGISTERS / ins_round_up(plan->threads, WARP);
-    const bool third = geometry->chained && registers > 72 && for_thread / (registers - 8) == 3;
-    const int64_t by_registers = third ? 3 : for_thread / registers;
+    const bool third = asked.chained && registers > 72 && for_thread / (registers - 8) == 3;
     const int64_t by_memory = (int64_t)(geometry->resident_shared_bytes / (plan->shared_bytes + 1024));
-    return (int)ins_max(1, ins_min(ins_min(by_registers, by_memory), 16));
+    const int64_t wanted = ins_min(ins_divide_up(2 * asked.blocks, ENOUGH_BLOCKS), 16);
+    return (int)ins_max(1, ins_min(third ? 3 : for_thread / registers, ins_min(by_memory, wanted)));
 }
 
 /* A block keeps its twiddle factors in shared memory if that costs no other block its place. It pays where
@@ -138,16 +143,14 @@ static void keep_twiddles(ins_kernel_plan *plan, const ins_geometry *geometry, b
     define(plan, "X_TWIDDLES", kept ? first : 0);
 }
 
-/* For a block whose lines take `bytes`, before any shared memory that the plan already has. */
-static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometry, size_t bytes, int kept,
-                              bool light, const char *file)
+static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometry, demand asked)
 {
-    const bool chained = plan->shared_bytes > 0;
-    *(bytes + plan->shared_bytes <= geometry->shared_bytes ? &plan->shared_bytes : &plan->workspace_bytes) +=
-        bytes;
-    plan->resident_blocks = count_resident_blocks(plan, geometry, kept, light);
-    keep_twiddles(plan, geometry, chained);
-    define(plan, "SHARED_CELLS", plan->workspace_bytes ? 0 : (int64_t)(bytes / sizeof(ins_complex)));
+    plan->shared_bytes = asked.chained ? sizeof(ins_complex) : 0; /* for the block's number */
+    const bool fits = asked.bytes + plan->shared_bytes <= geometry->shared_bytes;
+    *(fits ? &plan->shared_bytes : &plan->workspace_bytes) += asked.bytes;
+    plan->resident_blocks = count_resident_blocks(plan, geometry, asked);
+    keep_twiddles(plan, geometry, asked.chained);
+    define(plan, "SHARED_CELLS", fits ? (int64_t)(asked.bytes / sizeof(ins_complex)) : 0);
     define(plan, "BLOCKS", plan->resident_blocks);
     define(plan, "3D", geometry->points[2] > 1);
     define(plan, "NX", geometry->points[0]);
@@ -156,7 +159,7 @@ static void finish_transforms(ins_kernel_plan *plan, const ins_geometry *geometr
     define(plan, "PITCH", geometry->pitch);
     define(plan, "PLANE", geometry->plane);
     define_radices(plan);
-    finish_source(plan, geometry, file, geometry->streaming);
+    finish_source(plan, geometry, asked.file, geometry->streaming);
 }
 
 /* ---- Kernels ---- */
@@ -193,8 +196,9 @@ static ins_kernel_plan plan_filter(const ins_geometry *geometry, const ins_filte
     define(&plan, "CENTRED", centred);
     define(&plan, "CONFINED", stage->confined);
     define(&plan, "HALVED", stage->filter[0].gain.halvings > 0);
-    finish_transforms(&plan, geometry, (size_t)(copies * width) * ins_line_bytes(&plan.line[0]),
-                      outputs == 2 ? 2 : convolved, false, "filter");
+    finish_transforms(&plan, geometry,
+                      (demand){"filter", (size_t)(copies * width) * ins_line_bytes(&plan.line[0]),
+                               INS_LINES * (int64_t)plan.tiles, .kept = outputs == 2 ? 2 : convolved});
     return plan;
 }
 
@@ -224,7 +228,8 @@ static int words_of(const ins_plane_stage *stage)
     return __builtin_popcount(stage->round.form.state) + __builtin_popcount(stage->round.form.properties);
 }
 
-/* A round with many arrays has too few registers to read several points at once, so it asks L2 ahead. */
+/* A round with many arrays has too few registers to read several points at once, so it asks L2 ahead.
+ * The patterns of a source leave room for only one. */
 static void define_round(ins_kernel_plan *plan, const ins_plane_stage *stage)
 {
     const ins_round_form *form = &stage->round.form;
@@ -323,9 +328,9 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     define(&plan, "CONFINED", (inverse || rows) && stage->round.form.confined);
     define(&plan, "ROLE_MASK", roles);
     define(&plan, "CHAINED", geometry->chained);
-    plan.shared_bytes = geometry->chained ? sizeof(ins_complex) : 0; /* for the block's number */
-    finish_transforms(&plan, geometry, (size_t)bytes, 0,
-                      geometry->chained && words_of(stage) <= 5 && !stage->data.tones.count, "planes");
+    finish_transforms(&plan, geometry,
+                      (demand){"planes", (size_t)bytes, (int64_t)plan.tiles * geometry->groups, .chained = geometry->chained,
+                               .light = words_of(stage) <= 5 && !stage->data.tones.count});
     return plan;
 }
 

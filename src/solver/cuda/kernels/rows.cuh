@@ -189,6 +189,7 @@ struct Band {
         }
     }
 
+    // The slots that a separable round reads for any axis.
     INS_POINTWISE unsigned of_all_lines(unsigned slots)
     {
         return slots | slots << (INS_SEPARATE_LINES - 1) / 2 | slots << (INS_SEPARATE_LINES - 1);
@@ -226,6 +227,7 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const auto row = [&](int field, const void *spectrum) {
         return (INS_3D ? group.in_ring(field, plane) : (float2 *)spectrum) + row_at;
     };
+    // With few threads on a multiprocessor, a separable round's reads alone do not hide the wait for memory.
     constexpr bool few_threads = INS_SEPARATE_LINES > 1 && INS_BLOCKS * INS_THREADS < 1024;
     if (INS_CHAINED && (INS_PREFETCH || few_threads) && inside)
         band.prefetch();
