@@ -120,7 +120,8 @@ typedef struct {
 static int count_resident_blocks(const ins_kernel_plan *plan, const ins_geometry *geometry, demand asked)
 {
     const int64_t radix = ins_max(ins_points_in_thread(&plan->line[0]), ins_points_in_thread(&plan->line[1]));
-    const bool lean = radix < 16 || (radix == 16 && asked.chained && asked.light) || plan->threads == MOST_THREADS;
+    const bool lean =
+        radix < 16 || (radix == 16 && asked.chained && asked.light) || plan->threads == MOST_THREADS;
     const int64_t registers = ins_round_up(ins_max(20 + radix * (5 + 2 * asked.kept) / 2, lean ? 64 : 72), 8);
     const int64_t for_thread = REGISTERS / ins_round_up(plan->threads, WARP);
     const bool third = asked.chained && registers > 72 && for_thread / (registers - 8) == 3;
@@ -329,7 +330,8 @@ static ins_kernel_plan plan_planes(const ins_geometry *geometry, const ins_plane
     define(&plan, "ROLE_MASK", roles);
     define(&plan, "CHAINED", geometry->chained);
     finish_transforms(&plan, geometry,
-                      (demand){"planes", (size_t)bytes, (int64_t)plan.tiles * geometry->groups, .chained = geometry->chained,
+                      (demand){"planes", (size_t)bytes, (int64_t)plan.tiles * geometry->groups,
+                               .chained = geometry->chained,
                                .light = words_of(stage) <= 5 && !stage->data.tones.count});
     return plan;
 }

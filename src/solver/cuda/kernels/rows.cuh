@@ -227,8 +227,9 @@ INS_POINTWISE void row_tile(Group group, unsigned tile)
     const auto row = [&](int field, const void *spectrum) {
         return (INS_3D ? group.in_ring(field, plane) : (float2 *)spectrum) + row_at;
     };
-    // With few threads on a multiprocessor, a separable round's reads alone do not hide the wait for memory.
-    constexpr bool few_threads = INS_SEPARATE_LINES > 1 && INS_BLOCKS * INS_THREADS < 1024;
+    // With few threads on a multiprocessor, the reads of a round with several lines do not hide its wait for
+    // memory.
+    constexpr bool few_threads = INS_OUTPUTS > 1 && INS_BLOCKS * INS_THREADS < 1024;
     if (INS_CHAINED && (INS_PREFETCH || few_threads) && inside)
         band.prefetch();
 
