@@ -160,7 +160,6 @@ ins_status ins_problem_choose(ins_problem *problem, ins_error *err)
         INS_TRY(lay(problem, &grid, err));
     model->recording = (ins_recording){.frequency = model->recording.frequency,
                                        .snapshot_steps = request->snapshot_steps,
-                                       .smooth_troughs = ins_troughs_ring(problem),
                                        .velocities_on_grid =
                                            !problem->defaults->as_given && !problem->defaults->first_format};
     ins_want_results(&model->recording, request->results, request->harmonics, ins_dimensions(model));
@@ -199,6 +198,7 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err)
         if (problem->inputs[i].hooks->load)
             INS_TRY(problem->inputs[i].hooks->load(problem->inputs[i].object, problem, err));
     problem->new_grid = false;
+    model->recording.smooth_troughs = ins_troughs_ring(problem);
     INS_TRY(make_sources(problem, err));
     ins_choose_window_of_samples(problem);
     return INS_OK;

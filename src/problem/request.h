@@ -70,8 +70,8 @@ typedef struct {
     const void *medium;
     bool heterogeneous, nonlinear, has_solid, has_p0;
     double b_on_a; /* the greatest */
-    /* The shock parameter of the drive's beam at a position, or its greatest for NULL, given `medium`. Is
-     * NULL if the beam's shape is not known. */
+    /* The shock parameter of the drive's beam at a position, or its greatest for NULL, given `medium`. It
+     * holds from the load on, and is NULL if the beam's shape is not known. */
     double (*shock_at)(const void *medium, const double *position);
     bool no_dispersion, no_absorption, relaxation, compensate; /* from --alpha_mode */
     double alpha_cutoff;

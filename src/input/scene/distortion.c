@@ -11,12 +11,13 @@ static double gain_of(const ins_transducer *transducer)
 }
 
 /* The wave's peak over a transducer's `pressure`. A level is met only once there is a grid. */
-static double scale_of(const ins_scene *scene)
+static double scale_of(const ins_scene *scene, bool placed)
 {
     const ins_transducer_set *set = &scene->transducers;
     double strongest = 0; /* the last maximum of an unfocused beam is twice the pressure at its surface */
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
+        if (placed || !each->searched)
+            strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
     const double level = ins_summary_free_water_level(scene->summary);
     return level > 0 && strongest > 0 ? level / strongest : ins_wave_peak(&scene->drive);
 }
@@ -46,13 +47,10 @@ static double amplitude_at(const ins_scene *scene, const ins_transducer *transdu
 }
 
 /* The integral of beta k p / (rho c^2) along the beam, with its loss, up to the place. Without one it goes to
- * the last peak of any material: at the focus, or where the beam enters one behind that. A transducer that is
- * yet to be placed is taken to lie in the background. */
+ * the last peak of any material: at the focus, or where the beam enters one behind that. */
 static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double pressure,
                               const double *place)
 {
-    const ins_matter background = ins_media_background(scene->media);
-    const bool unplaced = transducer->searched && !place;
     ins_beam beam = ins_beam_of(transducer, scene->problem->request.slowest / scene->drive.frequency);
     const double *ends = scene->request.range[0];
     const bool plane = scene->domain.dimensions == 1; /* such a wave goes on unspread, to the farther end */
@@ -71,10 +69,10 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
         double position[3];
         for (int a = 0; a < 3; a++)
             position[a] = beam.start[a] + part * (beam.focus[a] - beam.start[a]);
-        const ins_matter matter = unplaced ? background : ins_media_at(scene->media, position);
+        const ins_matter matter = ins_media_at(scene->media, position);
         const ins_material *material = ins_media_material(scene->media, matter.material);
         bool inside = !matter.silent;
-        for (int a = 0; !scene->request.fitted && !unplaced && a < 3 && a < scene->domain.dimensions; a++)
+        for (int a = 0; !scene->request.fitted && a < 3 && a < scene->domain.dimensions; a++)
             inside &= position[a] >= scene->request.range[a][0] && position[a] <= scene->request.range[a][1];
         if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
             return plane && material->rigid ? 2 * sigma - (place ? at_place : 0) : at_place;
@@ -88,17 +86,27 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
     return at_place;
 }
 
-double ins_scene_shock_parameter(const void *context, const double *position)
+static double of_all_beams(const ins_scene *scene, const double *position, bool placed)
 {
-    const ins_scene *scene = context;
     const ins_transducer_set *set = &scene->transducers;
     if (scene->drive.frequency == 0 || !ins_media_nonlinear(scene->media) || scene->document.first_format)
         return 0;
-    const double scale = scale_of(scene);
+    const double scale = scale_of(scene, placed);
     double sigma = 0;
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure), position));
+        if (placed || !each->searched)
+            sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure), position));
     return sigma;
+}
+
+double ins_scene_shock_parameter(const ins_scene *scene)
+{
+    return of_all_beams(scene, NULL, false);
+}
+
+double ins_scene_shock_at(const void *scene, const double *position)
+{
+    return of_all_beams(scene, position, true);
 }
 
 int ins_harmonics_grown(double sigma)

@@ -168,7 +168,7 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         return ins_node_fail(given->node, err, "lacks the key \"spacing\", and no drive gives a frequency");
     const double wavelength = request->slowest / frequency;
     const bool distorts = frequency > 0 && ins_media_nonlinear(scene->media) && !scene->document.first_format;
-    const double sigma = ins_scene_shock_parameter(scene, NULL);
+    const double sigma = ins_scene_shock_parameter(scene);
     const int most = scene->domain.dimensions == 3 ? HARMONICS_IN_3D : MOST_HARMONICS;
     const int64_t carried =
         distorts ? ins_max(*scene->options.harmonics, ins_min(ins_harmonics_grown(sigma), most)) : 0;
