@@ -120,6 +120,9 @@ ins_status ins_problem_start(ins_problem *problem, ins_error *err);
 /* Once problem->sim has finished, on the leading rank. */
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err);
 
+/* When the drive has ended or risen, and its echoes have come back: the least that a default run lasts. */
+double ins_time_of_echoes(const ins_problem *problem);
+
 /* Of a completed problem. Valid until it is completed again or closed. */
 ins_header ins_problem_header(const ins_problem *problem);
 

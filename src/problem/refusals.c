@@ -131,6 +131,13 @@ static ins_status check_window(const ins_problem *problem, ins_error *err)
     const bool sensed = recording->wanted[INS_P][INS_TONE],
                fitted = sensed || recording->wanted[INS_P][INS_TONE_ALL];
     const ins_item frequency = problem->request.frequency > 0 ? INS_ITEM_FREQUENCY : INS_ITEM_DRIVE_FREQUENCY;
+    if (recording->frequency == 0 && problem->request.made_for_tone && ins_first_drive(&problem->request))
+        return ins_refuse(
+            problem, INS_ITEM_DRIVE, err,
+            "has samples, but the scene's drive is continuous, so its grid, loss and results are "
+            "made for one frequency; expected \"cycles\" or a \"file\" in that drive for a pulse, "
+            "or %s if the samples are a tone",
+            ins_item_text(problem, INS_ITEM_FREQUENCY));
     if (recording->frequency == 0 && (fitted || recording->steady_tolerance > 0))
         return ins_fail(err, INS_EINPUT, "%s needs %s, in Hz",
                         fitted ? ins_option_text(problem, sensed ? "--p_amp" : "--p_amp_all")

@@ -62,6 +62,7 @@ typedef struct {
     /* What is known of the medium before it is laid. The ranges leave out gas that only reflects, and are 0
      * if it would take a pass over a file to find them. */
     double slowest, fastest, lightest, heaviest;
+    bool made_for_tone;      /* the medium and the results are those of a scene with a continuous drive */
     double medium_frequency; /* if the medium holds only at one */
     double speed_frequency;  /* at which its speeds are the phase speeds */
     double loss_band[2];     /* over which relaxation follows the power law, in Hz */

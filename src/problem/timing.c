@@ -111,6 +111,12 @@ static double passage_time(const ins_problem *problem, const ins_request *reques
     return (request->heterogeneous && !problem->defaults->first_format ? 2 : 1) * crossing_time(request);
 }
 
+double ins_time_of_echoes(const ins_problem *problem)
+{
+    return drive_time(problem, &problem->request, problem->model.dt) +
+           passage_time(problem, &problem->request);
+}
+
 /* A last field is no use once the sound has left. So a recording that is played back, as in time reversal,
  * ends with its last sample, and a run that records nothing else ends after one crossing. Otherwise 0. */
 static double time_of_last_field(const ins_request *request, double dt)

@@ -43,3 +43,16 @@ def test_a_train_from_such_a_source_has_the_intensity_of_one_pulse():
     pulse = 1e5 * np.sin(2 * np.pi * t) * np.sin(np.pi * np.minimum(t / 4, 1)) ** 2
     one, train = (sim.run(source_p=np.tile(pulse, count))["material_I_SPPA"] for count in (1, 3))
     assert train == pytest.approx(one, rel=0.01)
+
+
+def test_samples_in_a_scene_for_a_tone_are_refused_with_the_remedy():
+    scene = {key: SCENE[key] for key in ("version", "domain", "medium")}
+    sim = insonify.Simulation.from_scene(scene | {"drive": {"frequency": "500 kHz"}}, threads=1)
+    sim.update(
+        source_points=[(3, 12)], source_sample_rate=1e7, source_p=1e5 * np.sin(np.pi * np.arange(200) / 10)
+    )
+    with pytest.raises(
+        insonify.InputError, match=r'source_p has samples, but .* is continuous.*"cycles".*frequency'
+    ):
+        sim.run()
+    assert np.isfinite(sim.run(frequency=5e5)["material_MI"]).all()

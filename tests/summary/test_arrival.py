@@ -50,6 +50,58 @@ def test_samples_of_a_tone_may_outlast_the_run(scenes):
     assert sampled["brain"] == pytest.approx(peaks(scenes, scene | {"drive": TONE})["brain"], rel=0.03)
 
 
+CUP = {
+    "regions": [
+        {"type": "layer", "from": 19 * MM, "material": "rigid"},
+        {"type": "sphere", "centre": [15 * MM, 0], "radius": 8 * MM, "material": "water"},
+    ]
+}
+
+
+@pytest.mark.parametrize(
+    ("medium", "drive", "short", "enough"),
+    [
+        (layers((20, "rigid")), TONE, 22, 38),
+        (layers((19, "cortical_bone")), TONE, 26, 36),
+        (CUP, BURST, 14, 26),
+        (layers((20, "rigid")) | {"materials": {"water": {"b_on_a": 5}}}, TONE, 26, 54),
+    ],
+    ids=["wall", "bone", "cup", "nonlinear"],
+)
+def test_a_peak_waits_for_the_echo(scenes, medium, drive, short, enough):
+    """After the short time, the sound has passed the focus, but the water's peak is too low."""
+    scene = SCENE | {"medium": medium, "drive": drive}
+    assert np.isnan(peaks(scenes, scene | lasting(short))["water"]).all()
+    assert "echoes may still change the pressure in water" in scenes.log
+    got = peaks(scenes, scene | lasting(enough))["water"]
+    assert "left out" not in scenes.log
+    want = peaks(scenes, scene)["water"]
+    assert got[:2] == pytest.approx(want[:2], rel=0.02)
+    assert got[2] > 0.98 * want[2]  # late echoes lengthen a pulse, which lowers its average
+
+
+def test_a_level_waits_for_the_echo(scenes):
+    target = {"target": {"position": [10 * MM, 0], "in_water": True}, "level": {"target_pressure": 1e5}}
+    scene = SCENE | {"medium": layers((20, "rigid")), "drive": TONE} | target
+    assert "echoes may still change the pressure at the target, so the level" in scenes.refusal(
+        scene | lasting(22)
+    )
+
+
+def test_a_settled_tone_has_figures_in_a_shadow(scenes):
+    scene = SCENE | {"medium": layers((12, "air"), (15, "brain")), "drive": TONE} | lasting(60)
+    assert np.isfinite(peaks(scenes, scene)["brain"]).all() and "left out" not in scenes.log
+
+
+def test_a_weak_target_waits_for_the_echo_of_a_pulse(scenes):
+    scene = SCENE | {
+        "medium": layers((16, "rigid")),
+        "target": {"position": [4 * MM, 6.5 * MM], "in_water": True},
+    }
+    assert np.isfinite(peaks(scenes, scene | lasting(19))["water"]).all()
+    assert "the pressure at the target" in scenes.log and "Target  " not in scenes.log
+
+
 def test_a_cavity_that_still_rings_has_no_peaks(scenes):
     def between(material):
         walls = [

@@ -79,6 +79,20 @@ def test_the_average_does_not_take_on_the_error_of_a_narrow_peak(scenes):
     assert output["material_I_SPPA"][1] == pytest.approx(want, rel=0.03)
 
 
+@pytest.mark.parametrize("shift", [0.3, 0.45])
+def test_the_default_grid_shows_where_the_edges_of_a_burst_meet(scenes, shift):
+    """At 6 points a wavelength, the skin's peak is up to 7 % low."""
+    scene = burst(4, "rectangular") | {
+        "domain": {"x": [-shift * MM, 9 * MM], "y": [0, 7 * MM], "axisymmetric": True},
+        "medium": layers((2, "skin"), (6, "skull")),
+        "transducers": [{"type": "piston", "diameter": "12 mm", "pressure": 1e5}],
+        "record": {"sensors": [{"points": [[x * MM, 0] for x in np.linspace(2, 6, 81)]}]},
+    }
+    output = scenes.run(scene)
+    assert output["material_p_peak"][1] == pytest.approx(abs(output["p"]).max(), rel=0.02)
+    assert output["material_MI"][1] == pytest.approx(-1e-6 * output["p"].min() / np.sqrt(0.5), rel=0.02)
+
+
 def test_a_transducer_that_fires_late_counts(scenes):
     late = LINE | {"length": "3 mm", "position": [3 * MM, 4 * MM], "delay": "21 us", "pressure": 1e6}
     output = scenes.run(SCENE | burst(2) | {"transducers": [ARC | {"pressure": 1e4}, late]})
@@ -178,6 +192,17 @@ def test_a_train_in_a_file_has_the_intensity_of_one_pulse(scenes, scene):
     train = run_samples(scenes, np.tile(hann(5, 10), 6), scene)
     assert scenes.log.count("Sending") == 1
     assert train == pytest.approx(run_samples(scenes, hann(5, 10), scene), rel=0.005)
+
+
+@pytest.mark.parametrize("pulses", [1, 3])
+def test_a_file_needs_no_frequency(scenes, pulses):
+    scene = SCENE | {"record": {}, "time": {"step": "50 ns"}}
+    np.savetxt(scenes.folder / "wave.csv", np.tile(hann(5, 10), pulses))
+    got = scenes.run(scene | {"drive": {"file": "wave.csv", "sample_rate": "10 MHz"}})
+    assert "warning" not in scenes.log
+    want = scenes.run(scene | burst(5))
+    for name in ("material_MI", "material_I_SPPA"):
+        assert got[name] == pytest.approx(want[name], rel=0.01)
 
 
 def test_each_material_has_the_greatest_of_unlike_pulses(scenes):

@@ -135,6 +135,7 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
     request->loss_at = loss_at;
     request->medium = scene;
     request->medium_frequency = scene->drive.frequency;
+    request->made_for_tone = scene->drive.kind == INS_TONE_WAVE;
     request->heterogeneous = ins_media_material_count(scene->media) > 1 ||
                              request->slowest < request->fastest || ins_media_scatters(scene->media);
     request->nonlinear = ins_media_nonlinear(scene->media);

@@ -1,8 +1,11 @@
 #include "input/scene/summary/arrival.h"
 
+#include "base/memory.h"
+#include "input/scene/summary/echoes.h"
 #include "input/scene/summary/resample.h"
 #include "problem/wave.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_UNREST 0.01
@@ -77,6 +80,16 @@ static double time_to_pass(const ins_outcome *outcome)
                                        : drive->shown;
 }
 
+static double end_of(const ins_problem *problem)
+{
+    return (double)problem->model.steps * problem->model.dt;
+}
+
+static const char *duration_name(const ins_problem *problem)
+{
+    return problem->request.duration > 0 ? problem->request.names[INS_ITEM_DURATION].text : "the run";
+}
+
 /* Refuses what rests on the figures, or else warns that they are left out. */
 static ins_status complain(const ins_problem *problem, const char *cause, const char *remedy,
                            const char *user, ins_error *err)
@@ -93,14 +106,12 @@ static ins_status check_place(const ins_outcome *outcome, const ins_problem *pro
                               const char *what, const char *user, bool *passed, ins_error *err)
 {
     const double needed = arrival_time(outcome, problem, place) + time_to_pass(outcome);
-    const double end = (double)problem->model.steps * problem->model.dt;
-    *passed = needed <= end;
+    *passed = needed <= end_of(problem);
     if (*passed)
         return INS_OK;
     ins_error cause;
-    ins_explain(&cause, "%s ends at %.4g us, but the sound takes %.4g us to pass %s",
-                problem->request.duration > 0 ? problem->request.names[INS_ITEM_DURATION].text : "the run",
-                1e6 * end, 1e6 * needed, what);
+    ins_explain(&cause, "%s ends at %.4g us, but the sound takes %.4g us to pass %s", duration_name(problem),
+                1e6 * end_of(problem), 1e6 * needed, what);
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
 
@@ -131,17 +142,22 @@ ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *prob
     return INS_OK;
 }
 
-static ins_status check_material(const ins_outcome *outcome, const ins_problem *problem, int m,
+/* With `echoes`, a focus in another material may be mirrored into this one. */
+static ins_status check_material(const ins_outcome *outcome, const ins_problem *problem, int m, bool echoes,
                                  const char *user, bool *passed, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
     const char *name = ins_media_material(set->media, m)->name;
     ins_error what;
-    ins_explain(&what, "the focus in %s", name);
     for (const ins_transducer *each = set->transducers; *passed && each < set->transducers + set->count;
-         each++)
-        if (focuses_in_domain(set, each) && ins_media_at(set->media, each->focus).material == m)
+         each++) {
+        if (!focuses_in_domain(set, each))
+            continue;
+        const bool own = ins_media_at(set->media, each->focus).material == m;
+        ins_explain(&what, own ? "the focus in %s" : "the focus, which may be mirrored in %s", name);
+        if (own || echoes)
             INS_TRY(check_place(outcome, problem, each->focus, what.message, user, passed, err));
+    }
     ins_explain(&what, "the peak in %s", name);
     for (int f = 0; *passed && f < INS_FIGURES; f++) {
         double place[3];
@@ -162,21 +178,79 @@ static ins_status check_rest(const ins_problem *problem, const char *user, bool 
         return INS_OK;
     ins_error cause;
     ins_explain(&cause, "the field still rings after %.4g us, and changes by %.2g %% in %d periods",
-                1e6 * (double)problem->model.steps * problem->model.dt, 100 * change, INS_STEADY_PERIODS);
+                1e6 * end_of(problem), 100 * change, INS_STEADY_PERIODS);
     return complain(problem, cause.message, "a medium with more loss, or a longer time.duration", user, err);
 }
 
-ins_status ins_drop_unfinished_peaks(const ins_outcome *outcome, const ins_problem *problem, const char *user,
-                                     bool reported, ins_error *err)
+/* A default run lasts until the echoes are back. A shorter one is judged by the sound that it has left, and
+ * so is any linear tone, which may ring for longer. */
+static bool may_miss_echoes(const ins_outcome *outcome, const ins_problem *problem)
 {
+    const double unneeded =
+        ins_wave_length(outcome->set->wave, outcome->defaults, outcome->model->dt) - time_to_pass(outcome);
+    return may_be_short(problem) && ins_strongest_reflection(outcome) > 0 &&
+           (outcome->exposure.result.phasor || end_of(problem) < ins_time_of_echoes(problem) - unneeded);
+}
+
+/* Without a `material`, it is for the target. */
+static ins_status check_echoes(const ins_problem *problem, double peak, double needed, const char *material,
+                               const char *user, bool *passed, ins_error *err)
+{
+    *passed = !(peak < needed);
+    if (*passed)
+        return INS_OK;
+    ins_error cause;
+    ins_explain(&cause, "%s ends at %.4g us, while echoes may still change the pressure %s%s",
+                duration_name(problem), 1e6 * end_of(problem), material ? "in " : "at the target",
+                material ? material : "");
+    return complain(problem, cause.message, "a longer duration, or none", user, err);
+}
+
+/* `needed` is as from ins_bound_echoes, or all 0. */
+static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, const double *needed,
+                             const char *user, bool reported, ins_error *err)
+{
+    const ins_transducer_set *set = outcome->set;
+    const bool echoes = may_miss_echoes(outcome, problem);
     bool settled;
     INS_TRY(check_rest(problem, user, &settled, err));
-    for (int m = 0; m < ins_media_material_count(outcome->set->media); m++) {
+    for (int m = 0; m < ins_media_material_count(set->media); m++) {
+        const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
         bool passed = settled;
-        if (may_be_short(problem) && !isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))
-            INS_TRY(check_material(outcome, problem, m, reported ? user : NULL, &passed, err));
+        if (may_be_short(problem) && !isnan(peak))
+            INS_TRY(check_material(outcome, problem, m, echoes, reported ? user : NULL, &passed, err));
+        if (passed)
+            INS_TRY(check_echoes(problem, peak, needed[m], ins_media_material(set->media, m)->name,
+                                 reported || outcome->model->heating ? user : NULL, &passed, err));
         for (int f = 0; !passed && f < INS_FIGURES; f++)
             outcome->peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
     }
+    if (!set->target.given)
+        return INS_OK;
+    double *pressure = &outcome->target.figures[INS_PEAK_PRESSURE];
+    bool passed = settled;
+    if (may_be_short(problem))
+        INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
+    if (passed)
+        INS_TRY(check_echoes(problem, *pressure, needed[ins_media_material_count(set->media)], NULL, user,
+                             &passed, err));
+    *pressure = passed ? *pressure : NAN;
     return INS_OK;
+}
+
+ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *problem, const char *user,
+                                     bool reported, ins_error *err)
+{
+    const ins_wave *wave = outcome->set->wave;
+    const bool driven = wave->kind == INS_TONE_WAVE ||
+                        end_of(problem) < ins_wave_length(wave, outcome->defaults, outcome->model->dt);
+    double *needed = NULL;
+    INS_TRY(ins_renew((void *)&needed, ins_media_material_count(outcome->set->media) + 1, sizeof *needed,
+                      "the echoes", err));
+    ins_status status =
+        may_miss_echoes(outcome, problem) ? ins_bound_echoes(outcome, driven, needed, err) : INS_OK;
+    if (status == INS_OK)
+        status = drop_peaks(outcome, problem, needed, user, reported, err);
+    free(needed);
+    return status;
 }

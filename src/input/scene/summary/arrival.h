@@ -12,9 +12,9 @@ ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *prob
                              ins_error *err);
 
 /* After it: makes the peaks of a material NaN, with a warning, if the sound has not passed their place or a
- * focus in that material, or if a tone has not settled. The first matters to `user` only if every material is
- * `reported`. */
-ins_status ins_drop_unfinished_peaks(const ins_outcome *outcome, const ins_problem *problem, const char *user,
+ * focus in that material, if echoes may still change them, or if a tone has not settled. The first matters to
+ * `user` only if every material is `reported`. */
+ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *problem, const char *user,
                                      bool reported, ins_error *err);
 
 #endif

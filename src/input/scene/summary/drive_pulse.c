@@ -6,12 +6,14 @@
 
 /* In cycles a sample, from the half cycle with the most energy. Each ends where the signal crosses 0, or
  * falls silent. */
-static double working_frequency(const float *signal, int64_t count, double silence)
+static double working_frequency(ins_series series, double silence)
 {
+    const int64_t count = series.count;
     double start = 0, energy = 0, most = 0, frequency = 0;
     for (int64_t n = 1; n < count; n++) {
-        const double before = fabsf(signal[n - 1]), now = fabsf(signal[n]);
-        const bool crosses = (signal[n - 1] < 0) != (signal[n] < 0);
+        const float last = series.values[(n - 1) * series.stride], next = series.values[n * series.stride];
+        const double before = fabsf(last), now = fabsf(next);
+        const bool crosses = (last < 0) != (next < 0);
         energy += before * before;
         if (!crosses && n < count - 1 && fmax(before, now) > silence)
             continue;
@@ -22,6 +24,15 @@ static double working_frequency(const float *signal, int64_t count, double silen
         energy = 0;
     }
     return frequency;
+}
+
+double ins_frequency_of_samples(const ins_wave *wave)
+{
+    const ins_series series = ins_loudest_series(wave);
+    float peak = 0;
+    for (int64_t n = 0; n < series.count; n++)
+        peak = fmaxf(peak, fabsf(series.values[n * series.stride]));
+    return wave->sample_rate * fmin(working_frequency(series, INS_SILENT_SHARE * peak), 0.5);
 }
 
 static void check_frequency(const ins_log *log, double stated, double found)
@@ -47,6 +58,15 @@ static int64_t end_of_pulse(const float *signal, int64_t first, int64_t count, d
     for (int64_t n = end; n < count && n - end < (int64_t)INS_SILENT_PERIODS * INS_PULSE_SAMPLES; n++)
         end = fabsf(signal[n]) > silence ? n + 1 : end;
     return end;
+}
+
+/* Whether it comes near its peak within a period of silence, going forward or back. */
+static bool is_abrupt(const float *signal, int64_t direction, int64_t count, double peak)
+{
+    int64_t sounding = 0;
+    for (int64_t n = 0; n < count && fabsf(signal[n * direction]) < 0.8 * peak; n++)
+        sounding += sounding > 0 || fabsf(signal[n * direction]) > INS_SILENT_SHARE * peak;
+    return sounding < INS_PULSE_SAMPLES;
 }
 
 /* A pulse with under 5 % of the whole energy and a third of the peak does not count. A drive has shown its
@@ -77,6 +97,8 @@ static ins_drive_pulse measure_pulses(const float *signal, int64_t count, double
     if (drive.figures.mean_square > 0.47 * whole.peak * whole.peak) {
         const int64_t risen = first_above(signal, 0, count, 0.98 * whole.peak);
         drive.shown = fmin(drive.shown, ((double)risen + FLAT_PERIODS * INS_PULSE_SAMPLES) / rate);
+        drive.abrupt =
+            is_abrupt(signal, 1, count, whole.peak) || is_abrupt(signal + count - 1, -1, count, whole.peak);
     }
     return drive;
 }
@@ -109,9 +131,9 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive
     }
     *drive = measure_pulses(signal, count, rate);
     const bool own_frequency = sampled && wave->frequency > 0 && drive->pulses > 0;
-    drive->frequency = own_frequency
-                           ? rate * working_frequency(signal, count, INS_SILENT_SHARE * drive->figures.peak)
-                           : wave->frequency;
+    drive->frequency = own_frequency ? rate * working_frequency((ins_series){signal, count, 1},
+                                                                INS_SILENT_SHARE * drive->figures.peak)
+                                     : wave->frequency;
     if (own_frequency && log)
         check_frequency(log, wave->frequency, drive->frequency);
     free(signal);

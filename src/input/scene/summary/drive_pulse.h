@@ -17,8 +17,12 @@ typedef struct {
     double frequency;     /* for MI: the carrier, or that of the samples; 0 if the wave states none */
     int pulses;           /* that silence parts */
     double start, length; /* of the strongest one, in s */
+    bool abrupt;          /* it is as flat as a tone, and starts or ends within a period */
     double shown;         /* the time that it takes to show its figures */
 } ins_drive_pulse;
+
+/* That of the strongest half cycle in a wave of samples that have a rate; 0 for silence. */
+double ins_frequency_of_samples(const ins_wave *wave);
 
 /* Samples must have a rate. If `log` is given, warns if they do not fit the wave's frequency. */
 ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive_pulse *drive,

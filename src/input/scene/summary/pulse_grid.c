@@ -9,7 +9,7 @@
  * a wall, which reflect all of it. The numbers keep the pulse average there within 5 % of a fine grid's. */
 ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, double *points, ins_error *err)
 {
-    enum { FOR_ONE_CYCLE = 8, MORE_FOR_FULL_ECHO = 2, MOST = 12 };
+    enum { FOR_ONE_CYCLE = 8, FOR_ABRUPT_CYCLE = 7, FOR_ABRUPT_ECHO = 9, MORE_FOR_FULL_ECHO = 2, MOST = 12 };
     *points = 0;
     if (wave->kind == INS_TONE_WAVE || wave->frequency == 0)
         return INS_OK;
@@ -21,12 +21,17 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
     if (drive.pulses == 0)
         return INS_OK;
     const double periods = drive.figures.duration * drive.frequency / drive.pulses;
-    if (full_echo || fastest > 1.5 * slowest)
+    const bool echoes = full_echo || fastest > 1.5 * slowest;
+    if (echoes)
         *points = fmin(fmax(round(5 + 3 / periods), INS_POINTS_PER_WAVELENGTH) +
                            (full_echo ? MORE_FOR_FULL_ECHO : 0),
                        MOST);
     else if (periods < 0.7 && slowest < fastest)
         *points = FOR_ONE_CYCLE;
+    /* An abrupt burst's start, middle and end each leave their own standing wave. The map of the extremes has
+     * the highest of them, so it has kinks, and peaks that are narrower than any wave's. */
+    if (drive.abrupt)
+        *points = fmax(*points, echoes ? FOR_ABRUPT_ECHO : periods < 1.5 ? FOR_ABRUPT_CYCLE : 0);
     /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
     *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */

@@ -199,6 +199,8 @@ static ins_wave wave_in_use(const ins_problem *problem, const ins_transducer_set
         wave.frequency = set->wave->frequency;
     if (wave.kind == INS_SAMPLED_WAVE && wave.sample_rate == 0)
         wave.sample_rate = 1 / problem->model.dt;
+    if (wave.kind == INS_SAMPLED_WAVE && wave.frequency == 0)
+        wave.frequency = ins_frequency_of_samples(&wave);
     return wave;
 }
 
@@ -243,7 +245,8 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
                         problem->request.title, (long long)outcome->set->wave->columns,
                         summary->reports.chosen ? "the report" : "a level in free water");
     const ins_wave wave = wave_in_use(problem, outcome->set);
-    INS_TRY(ins_measure_drive(&wave, problem->settings.log, &exposure->drive, err));
+    const ins_log *log = outcome->set->wave->frequency > 0 ? problem->settings.log : NULL;
+    INS_TRY(ins_measure_drive(&wave, log, &exposure->drive, err));
     choose_records(problem, &wave, outcome);
     summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near &&
                      problem->request.drives[INS_P];

@@ -155,7 +155,7 @@ static ins_status load(const ins_slab_view *view, ins_range wanted, ins_error *e
         const ins_volume_sink sink = {load_planes, &channel};
         const ins_channel *own = &result->channels[c];
         INS_TRY(own->values ? load_planes(&channel, (ins_range){0, planes}, own->values, err)
-                : result->phasor
+                : result->phasor && c < 2
                     ? ins_sim_read_phasor(result->sim, result->harmonic, c, on_grid, &sink, err)
                     : ins_sim_read_grid(result->sim, own->quantity, own->statistic, on_grid, &sink, err));
     }

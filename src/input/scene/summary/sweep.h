@@ -42,7 +42,8 @@ typedef struct {
     const atomic_bool *stop;
     int count;
     ins_channel channels[INS_MAX_CHANNELS];
-    bool phasor;  /* the two channels are instead the real and the imaginary part of the pressure's tone */
+    bool phasor;  /* the first two channels are instead the real and the imaginary part of the pressure's tone
+                   */
     int harmonic; /* of that, from 0 */
 } ins_grid_result;
 
