@@ -63,6 +63,14 @@ def test_ripple_on_a_coarse_grid_stays_out_of_the_rarefaction(scenes, points):
     assert np.isnan(found["material_p_peak"]) and "its peak pressure is left out" in scenes.log
 
 
+def test_a_material_that_is_kept_linear_steepens_nothing(scenes):
+    scene = plane_wave(x=[0, 50 * WAVELENGTH], points_per_wavelength=12)
+    scene["transducers"][0]["pressure"] = PRESSURE / 5
+    found = scenes.run(scene | {"medium": {"materials": {"water": {"b_on_a": -2}}}})
+    assert found["material_p_peak"] == pytest.approx(PRESSURE / 5, rel=0.05)
+    assert "shock" not in scenes.log
+
+
 def with_layer(scene, sigma, material):
     materials = WATER["materials"] | {"gel": {"like": "water", "b_on_a": 5}, "air": {"b_on_a": 0.4}}
     layer = {"type": "layer", "from": 2 * MM + sigma * SHOCK_LENGTH, "material": material}

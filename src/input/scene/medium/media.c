@@ -268,6 +268,7 @@ static ins_matter matter_of(const ins_media *media, const ins_paint *paint, int 
                         (float)its.speed,
                         its.density,
                         its.loss,
+                        its.b_on_a,
                         paint->rigid || (paint->gas && !media->airborne),
                         paint->shear_speed,
                         media->materials.used[paint->made_of].thermal.conductivity};

@@ -54,7 +54,7 @@ const char *ins_media_material_name(const ins_media *media, int material);
 /* The medium at a position, as stated and not averaged. */
 typedef struct {
     int material;
-    double speed, density, loss;
+    double speed, density, loss, b_on_a;
     bool silent;         /* as in ins_material; a volume of properties decides it for each voxel */
     double shear_speed;  /* 0 in a fluid */
     double conductivity; /* of heat; NaN if it is not given */
