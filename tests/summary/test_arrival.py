@@ -80,6 +80,14 @@ def test_a_peak_waits_for_the_echo(scenes, medium, drive, short, enough):
     assert got[2] > 0.98 * want[2]  # late echoes lengthen a pulse, which lowers its average
 
 
+def test_a_front_that_has_passed_all_interfaces_and_peaks_does_not_count(scenes):
+    medium = layers((12, "cortical_bone"), (14, "brain"))
+    scene = SCENE | {"domain": domain((0, 80), (-7, 7)), "medium": medium, "drive": TONE}
+    cut, whole = peaks(scenes, scene | lasting(50)), peaks(scenes, scene | lasting(90))
+    for name in ("water", "cortical_bone", "brain"):
+        assert cut[name] == pytest.approx(whole[name], rel=0.02)
+
+
 def test_a_level_waits_for_the_echo(scenes):
     target = {"target": {"position": [10 * MM, 0], "in_water": True}, "level": {"target_pressure": 1e5}}
     scene = SCENE | {"medium": layers((20, "rigid")), "drive": TONE} | target

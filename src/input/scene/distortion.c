@@ -77,8 +77,8 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
         if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
             return plane && material->rigid ? 2 * sigma - (place ? at_place : 0) : at_place;
         const double amplitude = pressure * exp(-nepers) * amplitude_at(scene, transducer, part);
-        sigma += (1 + (isnan(matter.b_on_a) ? 0 : matter.b_on_a) / 2) * 2 * INS_PI * scene->drive.frequency * amplitude *
-                 step / (matter.density * pow(matter.speed, 3));
+        sigma += (1 + (isnan(matter.b_on_a) ? 0 : matter.b_on_a) / 2) * 2 * INS_PI * scene->drive.frequency *
+                 amplitude * step / (matter.density * pow(matter.speed, 3));
         at_place = part <= wanted || (!place && matter.material != last_material) ? sigma : at_place;
         last_material = matter.material;
         nepers += matter.loss * step;

@@ -264,14 +264,10 @@ static int labelled_material(const ins_media *media, const double position[3])
 static ins_matter matter_of(const ins_media *media, const ins_paint *paint, int material)
 {
     const ins_properties its = ins_properties_of(paint);
-    return (ins_matter){material,
-                        (float)its.speed,
-                        its.density,
-                        its.loss,
-                        its.b_on_a,
-                        paint->rigid || (paint->gas && !media->airborne),
-                        paint->shear_speed,
-                        media->materials.used[paint->made_of].thermal.conductivity};
+    return (ins_matter){material,           (float)its.speed,
+                        its.density,        its.loss,
+                        its.b_on_a,         paint->rigid || (paint->gas && !media->airborne),
+                        paint->shear_speed, media->materials.used[paint->made_of].thermal.conductivity};
 }
 
 ins_matter ins_media_at(const ins_media *media, const double position[3])
