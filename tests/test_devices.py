@@ -44,7 +44,7 @@ def compact_source_and_loss(shape, corner):
 @pytest.mark.parametrize("corner", [(22, 30, 20), (1, 0, 43)])
 def test_a_compact_source_and_loss_lose_nothing(corner):
     """The second source reaches around the ends of the grid."""
-    assert assert_matches_model(compact_source_and_loss((50, 64, 48), corner)) < 2e-6
+    assert_matches_model(compact_source_and_loss((50, 64, 48), corner))
 
 
 @pytest.mark.parametrize("plain", ["0", "1"] if REAL_GPU else ["0"])

@@ -6,6 +6,7 @@
 
 #define MOST_CHANGE 0.05 /* of a peak */
 #define SETTLED 0.01     /* a front below this share of the highest peak is none */
+#define WEAK 0.1         /* the reflection between soft tissues, or those and water */
 #define MOST_GAIN 2      /* of an echo that a curved surface focuses */
 
 double ins_strongest_reflection(const ins_outcome *outcome)
@@ -137,11 +138,12 @@ static ins_status find_front(const ins_outcome *outcome, double *height, ins_err
     return INS_OK;
 }
 
-/* An echo of a drive that goes on adds to every peak. */
+/* An echo of a drive that goes on adds to every peak. Only a linear tone shows where its fronts are.
+ * Otherwise a weak echo is let go: by now it is past every focus, so it spreads as it travels. */
 static ins_status bound_lasting(const ins_outcome *outcome, double reflection, double *needed, ins_error *err)
 {
     const int count = ins_media_material_count(outcome->set->media);
-    double highest = 0, front = INFINITY;
+    double highest = 0, front = reflection > WEAK ? INFINITY : 0;
     for (int m = 0; m < count; m++)
         highest = fmax(highest, outcome->peaks[m][INS_PEAK_PRESSURE].value);
     if (outcome->exposure.result.phasor)
