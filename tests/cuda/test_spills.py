@@ -32,7 +32,7 @@ KNOWN = {
     "head:256x256x256:20": {"filter": [80], "absorption": [16, 8], "density": [8, 8], "velocity": [8]},
     "bmode:256x128x128:200": {"absorption": [16, 16], "velocity": [8]},
     "photoacoustic:512x512:20": {},
-    "steady": {},
+    "steady": {"iteration": [8, 8], "potential": [8], "solution": [8]},
 }
 
 

@@ -125,7 +125,8 @@ static ins_status launch_groups(ins_device *device, const ins_kernel *kernel, in
 static ins_status launch_chain(ins_device *device, const ins_kernel *kernel, ins_plane_arguments *arguments,
                                ins_error *err)
 {
-    const int percent[INS_ROLES] = {8, 22, 130};
+    const bool all_return = arguments->stage.output_count == INS_LINES; /* which fills the ring most */
+    const int percent[INS_ROLES] = {8, 22, all_return ? 100 : 130};
     const int groups = device->geometry.groups, room = arguments->ring_groups;
     const int64_t running = (int64_t)device->gpu.multiprocessors * kernel->plan.resident_blocks;
     int behind = 0;

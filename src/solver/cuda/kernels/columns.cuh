@@ -22,10 +22,17 @@ INS_POINTWISE void column_tile(Group group, unsigned tile)
     if (INVERSE) {
         const float2 *from = group.in_spectrum(args.stage.input[field].spectrum, plane) + line.first;
         const ins_complex *multiplier = args.stage.input[field].along_y;
-        group.await_ring();
-        if (INS_GROUP_PLANES > 1 || group.needs_plane(0))
+        // Only the stores need the ring, so the wait follows the loads if a barrier lies between the two.
+        const bool needed = INS_GROUP_PLANES > 1 || group.needs_plane(0), waits_late = INS_Y_LINE::last > 0;
+        if (!needed || !waits_late)
+            group.await_ring();
+        if (needed)
             fft.inverse([&](int k, float2 &) { return load_once(from + k * line.stride); },
-                        [&](auto &bins) { multiply(bins, multiplier); },
+                        [&](auto &bins) {
+                            if (waits_late)
+                                group.poll_ring();
+                            multiply(bins, multiplier);
+                        },
                         [&](int y, float2 &, float2 value) {
                             if (inside && group.needs_band(y))
                                 hand_on(ring + y * INS_PITCH, value);

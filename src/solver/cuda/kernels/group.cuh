@@ -80,17 +80,25 @@ struct Group {
 
     INS_METHOD void await(int role) const
     {
-        if (!INS_CHAINED || number < 0)
+        if (!INS_CHAINED)
             return;
         if (threadIdx.x == 0)
             poll(role);
         __syncthreads();
     }
 
-    // Until the group that had this part of the ring has left it.
+    // Until the group that had this part of the ring has left it. A barrier must follow.
+    INS_METHOD void poll_ring() const
+    {
+        if (INS_CHAINED && threadIdx.x == 0 && number >= args.ring_groups)
+            Group{args, number - args.ring_groups}.poll(last_role);
+    }
+
     INS_METHOD void await_ring() const
     {
-        Group{args, number - args.ring_groups}.await(last_role);
+        poll_ring();
+        if (INS_CHAINED)
+            __syncthreads();
     }
 
     INS_METHOD void finish(int role) const

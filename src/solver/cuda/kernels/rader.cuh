@@ -11,7 +11,7 @@ template <int ROWS, class Row>
 struct RaderLine {
     static constexpr int prime = Row::length + 1, length = ROWS * prime,
                          twiddles = Row::twiddles_at(Row::last);
-    static constexpr int apart = Row::cells(0), row_cells = apart + 2;
+    static constexpr int last = Row::last, apart = Row::cells(0), row_cells = apart + 2;
 
     static __device__ constexpr int cells(int)
     {
