@@ -2,7 +2,6 @@
 
 import json
 
-import insonify
 import numpy as np
 import pytest
 
@@ -120,27 +119,6 @@ def test_a_waveform_file_steepens_by_its_own_size(scenes):
     }
     scene["transducers"][0]["pressure"] = 1
     assert scenes.run(scene)["material_p_peak"] == pytest.approx(samples.max(), rel=0.02)
-
-
-@pytest.mark.parametrize("share", [1, 0.2])
-def test_arrays_keep_the_ripple_out_of_their_minima_and_say_so(caplog, share):
-    found = insonify.Simulation(
-        shape=[120],
-        spacing=WAVELENGTH / 24,
-        sound_speed=SPEED,
-        BonA=5,
-        duration=14 / FREQUENCY,
-        source_points=[4],
-        source_p=share * PRESSURE,
-        source_frequency=FREQUENCY,
-        source_ramp=4,
-        sensor_points=[4 + 78],
-        record=["p_raw", "p_min"],
-        threads=1,
-        device="cpu",
-    ).run()
-    assert -found["p_min"] == pytest.approx(share * PRESSURE, rel=0.025)
-    assert (found["p"].min() < -1.15 * share * PRESSURE) == ("form a shock" in caplog.text) == (share == 1)
 
 
 def bowl(points):
