@@ -4,6 +4,7 @@
 #include "problem/loss_band.h"
 #include "problem/parts.h"
 #include "problem/results.h"
+#include "problem/wave.h"
 #include "solver/physics/acoustic/stability.h"
 
 #include <math.h>
@@ -12,14 +13,6 @@
 enum { POINTS_FOR_A_FRONT = 128 };
 
 #define STEEP_SIGMA 0.6 /* from here on, ripple may reach the troughs */
-
-double ins_wave_peak(const ins_wave *wave)
-{
-    float peak = wave->kind != INS_SAMPLED_WAVE;
-    for (int64_t i = 0; wave->kind == INS_SAMPLED_WAVE && i < wave->sample_count * wave->columns; i++)
-        peak = fabsf(wave->samples[i]) > peak ? fabsf(wave->samples[i]) : peak;
-    return peak;
-}
 
 /* Whether the sound cannot spread, as at most one axis has an absorbing layer. */
 static bool is_plane(const ins_model *model)

@@ -12,9 +12,6 @@
  */
 enum { INS_POINTS_FOR_TROUGHS = 10, INS_POINTS_FOR_INTENSITY = 24, INS_POINTS_FOR_A_SHOCK = 144 };
 
-/* The largest size of a waveform. */
-double ins_wave_peak(const ins_wave *wave);
-
 /* At a position of a scene, or the greatest for NULL. 0 if the medium is linear or the drive is not known. */
 double ins_shock_parameter(const ins_problem *problem, const double *position);
 

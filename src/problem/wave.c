@@ -21,6 +21,14 @@ double ins_wave_length(const ins_wave *wave, const ins_defaults *defaults, doubl
     }
 }
 
+double ins_wave_peak(const ins_wave *wave)
+{
+    float peak = wave->kind != INS_SAMPLED_WAVE;
+    for (int64_t i = 0; wave->kind == INS_SAMPLED_WAVE && i < wave->sample_count * wave->columns; i++)
+        peak = fabsf(wave->samples[i]) > peak ? fabsf(wave->samples[i]) : peak;
+    return peak;
+}
+
 /* `part` runs from 0 to 1 over the burst. The Gaussian is cut off at three standard deviations. */
 static double burst_envelope(int envelope, double part)
 {

@@ -8,6 +8,9 @@
 /* In seconds; that of the ramp if it is a tone. Samples without a rate are `dt` apart. */
 double ins_wave_length(const ins_wave *wave, const ins_defaults *defaults, double dt);
 
+/* The largest size of a waveform. */
+double ins_wave_peak(const ins_wave *wave);
+
 /* Of a tone or a burst, from 0 to 1, at a time after its start. */
 double ins_wave_envelope(const ins_wave *wave, const ins_defaults *defaults, double time);
 

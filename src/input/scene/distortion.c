@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "input/scene/parts.h"
 #include "problem/shocks.h"
+#include "problem/wave.h"
 
 enum { STEPS_ALONG_BEAM = 400 };
 

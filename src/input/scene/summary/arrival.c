@@ -206,12 +206,11 @@ static ins_status check_echoes(const ins_problem *problem, double peak, double n
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
 
-/* `needed` is as from ins_bound_echoes, or all 0. */
-static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, const double *needed,
-                             const char *user, bool reported, ins_error *err)
+/* With `echoes`, `needed` is as from ins_bound_echoes, or else all 0. */
+static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, bool echoes,
+                             const double *needed, const char *user, bool reported, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
-    const bool echoes = may_miss_echoes(outcome, problem);
     bool settled;
     INS_TRY(check_rest(problem, user, &settled, err));
     for (int m = 0; m < ins_media_material_count(set->media); m++) {
@@ -247,10 +246,10 @@ ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *pr
     double *needed = NULL;
     INS_TRY(ins_renew((void *)&needed, ins_media_material_count(outcome->set->media) + 1, sizeof *needed,
                       "the echoes", err));
-    ins_status status =
-        may_miss_echoes(outcome, problem) ? ins_bound_echoes(outcome, driven, needed, err) : INS_OK;
+    const bool echoes = may_miss_echoes(outcome, problem);
+    ins_status status = echoes ? ins_bound_echoes(outcome, driven, needed, err) : INS_OK;
     if (status == INS_OK)
-        status = drop_peaks(outcome, problem, needed, user, reported, err);
+        status = drop_peaks(outcome, problem, echoes, needed, user, reported, err);
     free(needed);
     return status;
 }

@@ -28,11 +28,8 @@ static double working_frequency(ins_series series, double silence)
 
 double ins_frequency_of_samples(const ins_wave *wave)
 {
-    const ins_series series = ins_loudest_series(wave);
-    float peak = 0;
-    for (int64_t n = 0; n < series.count; n++)
-        peak = fmaxf(peak, fabsf(series.values[n * series.stride]));
-    return wave->sample_rate * fmin(working_frequency(series, INS_SILENT_SHARE * peak), 0.5);
+    const double silence = INS_SILENT_SHARE * ins_wave_peak(wave);
+    return wave->sample_rate * fmin(working_frequency(ins_loudest_series(wave), silence), 0.5);
 }
 
 static void check_frequency(const ins_log *log, double stated, double found)

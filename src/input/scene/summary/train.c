@@ -5,6 +5,7 @@
 #include "input/scene/summary/drive_pulse.h"
 #include "input/scene/summary/reading.h"
 #include "model/geometry.h"
+#include "problem/wave.h"
 
 #include <math.h>
 
@@ -43,18 +44,13 @@ static ins_wave rows_of(const ins_wave *wave, int64_t first, int64_t end)
     return part;
 }
 
-static float peak_of(ins_wave wave)
-{
-    float peak = 0;
-    for (int64_t i = 0; i < wave.sample_count * wave.columns; i++)
-        peak = fmaxf(peak, fabsf(wave.samples[i]));
-    return peak;
-}
-
 static int64_t next_sound(const ins_wave *wave, int64_t row, float silence)
 {
-    while (row < wave->sample_count && peak_of(rows_of(wave, row, row + 1)) <= silence)
-        row++;
+    for (; row < wave->sample_count; row++) {
+        const ins_wave one = rows_of(wave, row, row + 1);
+        if (ins_wave_peak(&one) > silence)
+            break;
+    }
     return row;
 }
 
@@ -76,7 +72,7 @@ ins_status ins_send_pulses_alone(ins_problem *problem, const ins_wave *wave, con
         INS_TRY(ins_renew((void *)squares, (double)ins_plane_points(model) * model->axis[2].points,
                           sizeof **squares, "the pulse average", err));
     const int64_t gap = (int64_t)ceil(INS_SILENT_PERIODS * wave->sample_rate / wave->frequency);
-    const float peak = peak_of(*wave), silence = (float)INS_SILENT_SHARE * peak;
+    const float peak = (float)ins_wave_peak(wave), silence = (float)INS_SILENT_SHARE * peak;
     ins_drive drive = *problem->request.drives[INS_P];
     const ins_trial trial = {&drive, *recording, .in_full = true, .read = read_squares,
                              .context = &(greatest){model, *squares, traced}};
@@ -87,7 +83,7 @@ ins_status ins_send_pulses_alone(ins_problem *problem, const ins_wave *wave, con
             next = next_sound(wave, end, silence);
         }
         const ins_wave pulse = rows_of(wave, first, end);
-        if (peak_of(pulse) <= peak / 3 || is_repeat(&pulse, &sent, 1e-3f * peak))
+        if (ins_wave_peak(&pulse) <= peak / 3 || is_repeat(&pulse, &sent, 1e-3f * peak))
             continue;
         ins_say(problem->settings.log, INS_LOG_INFO, "Sending   the pulse at %.4g us alone, for its I_SPPA",
                 1e6 * (double)first / wave->sample_rate);
