@@ -62,15 +62,6 @@ static inline bool ins_has_compressibility(const ins_medium *medium)
     return medium->compressibility.read || medium->compressibility.uniform != 0;
 }
 
-/* The first of the drives, or NULL. They share their kind of waveform and its frequency. */
-static inline const ins_drive *ins_first_drive(const ins_request *request)
-{
-    for (int target = INS_DRIVEN - 1; target >= 0; target--)
-        if (request->drives[target])
-            return request->drives[target];
-    return NULL;
-}
-
 /* The frequency of a continuous drive; otherwise 0. */
 static inline double ins_tone_frequency(const ins_request *request)
 {

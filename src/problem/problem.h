@@ -120,8 +120,14 @@ ins_status ins_problem_start(ins_problem *problem, ins_error *err);
 /* Once problem->sim has finished, on the leading rank. */
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err);
 
-/* When the drive has ended or risen, and its echoes have come back: the least that a default run lasts. */
-double ins_time_of_echoes(const ins_problem *problem);
+/* A default run lasts for `drive` and `passage` at the least. */
+typedef struct {
+    double drive;    /* until the last element has finished its pulse, or has risen to its tone */
+    double crossing; /* of the domain's diagonal, by the slowest wave */
+    double passage;  /* that, and the way back if anything can reflect */
+} ins_run_times;
+
+ins_run_times ins_times_of(const ins_problem *problem);
 
 /* Of a completed problem. Valid until it is completed again or closed. */
 ins_header ins_problem_header(const ins_problem *problem);

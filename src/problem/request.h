@@ -99,4 +99,13 @@ typedef struct {
     ins_band_pass band; /* of the sensors */
 } ins_request;
 
+/* The first of the drives, or NULL. They share their kind of waveform and its frequency. */
+static inline const ins_drive *ins_first_drive(const ins_request *request)
+{
+    for (int target = INS_DRIVEN - 1; target >= 0; target--)
+        if (request->drives[target])
+            return request->drives[target];
+    return NULL;
+}
+
 #endif

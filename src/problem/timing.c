@@ -111,10 +111,11 @@ static double passage_time(const ins_problem *problem, const ins_request *reques
     return (request->heterogeneous && !problem->defaults->first_format ? 2 : 1) * crossing_time(request);
 }
 
-double ins_time_of_echoes(const ins_problem *problem)
+ins_run_times ins_times_of(const ins_problem *problem)
 {
-    return drive_time(problem, &problem->request, problem->model.dt) +
-           passage_time(problem, &problem->request);
+    const ins_request *request = &problem->request;
+    return (ins_run_times){drive_time(problem, request, problem->model.dt), crossing_time(request),
+                           passage_time(problem, request)};
 }
 
 /* A last field is no use once the sound has left. So a recording that is played back, as in time reversal,

@@ -110,9 +110,10 @@ def test_the_files_of_a_scene_are_never_read_again_by_chance(tmp_path, monkeypat
 
 def test_a_weaker_run_keeps_no_peak_of_a_stronger():
     source = {"source_points": [(3, 8)], "source_frequency": 5e5}
-    sim = from_scene(scene(), **source)
+    whole = scene() | {"time": {}}
+    sim = from_scene(whole, **source)
     sim.run(source_p=1e6)
-    assert sim.run(source_p=1e3).materials == from_scene(scene(), **source).run(source_p=1e3).materials
+    assert sim.run(source_p=1e3).materials == from_scene(whole, **source).run(source_p=1e3).materials
 
 
 def test_a_pause_is_not_taken_for_the_end(tmp_path, caplog):

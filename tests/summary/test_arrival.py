@@ -88,6 +88,36 @@ def test_a_front_that_has_passed_all_interfaces_and_peaks_does_not_count(scenes)
         assert cut[name] == pytest.approx(whole[name], rel=0.02)
 
 
+def test_a_nonlinear_tone_waits_only_for_echoes_that_can_return(scenes):
+    medium = layers((12, "cortical_bone"), (14, "water"))
+    medium["materials"] = {"water": {"b_on_a": 5}, "cortical_bone": {"b_on_a": 5}}
+    scene = SCENE | {"domain": domain((0, 60), (-7, 7)), "medium": medium, "drive": TONE}
+    cut, whole = peaks(scenes, scene | lasting(44)), peaks(scenes, scene | lasting(100))
+    assert cut["water"] == pytest.approx(whole["water"], rel=0.02)
+
+
+RING = {"type": "shell", "centre": [12 * MM, 0], "radii": [5.5 * MM, 6.5 * MM], "pressure": 1e4}
+PATHS = np.hypot(16 * MM, 1.5 * MM * np.arange(-4, 5))
+DELAYED = {"type": "linear_array", "count": 9, "pitch": 1.5 * MM, "element": "point", "pressure": 1e5}
+
+
+@pytest.mark.parametrize(
+    ("source", "short", "enough"),
+    [
+        ({"initial_pressure": [RING], "transducers": []}, 2, 8),
+        ({"transducers": [DELAYED | {"delays": (PATHS.max() - PATHS) / 1500}]}, 8, 26),
+    ],
+    ids=["initial pressure", "delays"],
+)
+def test_a_peak_waits_for_a_focus_that_is_not_stated(scenes, source, short, enough):
+    scene = SCENE | {"medium": "water"} | source
+    assert np.isnan(peaks(scenes, scene | lasting(short))["water"][0])
+    assert "sound that is under way" in scenes.log
+    assert peaks(scenes, scene | lasting(enough))["water"][0] == pytest.approx(
+        peaks(scenes, scene)["water"][0]
+    )
+
+
 def test_a_level_waits_for_the_echo(scenes):
     target = {"target": {"position": [10 * MM, 0], "in_water": True}, "level": {"target_pressure": 1e5}}
     scene = SCENE | {"medium": layers((20, "rigid")), "drive": TONE} | target

@@ -68,16 +68,65 @@ static double arrival_time(const ins_outcome *outcome, const ins_problem *proble
     return latest;
 }
 
+/* A caller's own source may have taken the place of the transducers. */
+static const ins_wave *wave_of(const ins_outcome *outcome)
+{
+    static const ins_wave none = {.kind = INS_NO_WAVE};
+    const ins_drive *drive = ins_first_drive(&outcome->problem->request);
+    return drive ? &drive->wave : &none;
+}
+
+/* When the last column of samples begins to sound. */
+static double last_onset(const ins_wave *wave, double dt)
+{
+    const double silence = INS_SILENT_SHARE * ins_wave_peak(wave);
+    int64_t latest = 0;
+    for (int64_t column = 0; column < wave->columns; column++) {
+        int64_t row = 0;
+        while (row < wave->sample_count && fabsf(wave->samples[row * wave->columns + column]) <= silence)
+            row++;
+        latest = row < wave->sample_count && row > latest ? row : latest;
+    }
+    return (double)latest * (wave->sample_rate > 0 ? 1 / wave->sample_rate : dt);
+}
+
 /* For how long the sound must have been at a place. A tone must have risen before its window opens, and
  * heating takes all of a pulse's energy. */
 static double time_to_pass(const ins_outcome *outcome)
 {
-    const ins_wave *wave = outcome->set->wave;
+    const ins_wave *wave = wave_of(outcome);
     const ins_drive_pulse *drive = &outcome->exposure.drive;
     const double length = ins_wave_length(wave, outcome->defaults, outcome->model->dt);
     return wave->kind == INS_TONE_WAVE ? length + INS_STEADY_PERIODS / wave->frequency
            : outcome->model->heating   ? fmin(length, drive->figures.end + drive->figures.duration / 4)
-                                       : drive->shown;
+                                       : fmin(length, drive->shown);
+}
+
+/* When the last element has sent enough to show its figures. */
+static double time_shown(const ins_outcome *outcome)
+{
+    const ins_wave *wave = wave_of(outcome);
+    const double dt = outcome->model->dt;
+    const double later = wave->columns > 1 ? last_onset(wave, dt) - outcome->exposure.drive.start : 0;
+    return ins_times_of(outcome->problem).drive - ins_wave_length(wave, outcome->defaults, dt) +
+           fmax(0, later) + time_to_pass(outcome);
+}
+
+static bool has_own_source(const ins_outcome *outcome)
+{
+    return outcome->problem->request.drives[INS_P] != &outcome->set->drive;
+}
+
+/* Whether the sound may have a focus that the scene does not state. */
+static bool hides_focus(const ins_outcome *outcome)
+{
+    const ins_transducer_set *set = outcome->set;
+    bool hides = has_own_source(outcome) || outcome->problem->request.has_p0;
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
+        hides |= each->count > 1 && each->pressure != 0 && !each->steered &&
+                 (set->wave->columns > 1 || ins_node_find(each->node, "delays") ||
+                  ins_node_find(each->node, "phases") || ins_node_find(each->node, "file"));
+    return hides;
 }
 
 static double end_of(const ins_problem *problem)
@@ -182,44 +231,42 @@ static ins_status check_rest(const ins_problem *problem, const char *user, bool 
     return complain(problem, cause.message, "a medium with more loss, or a longer time.duration", user, err);
 }
 
-/* A default run lasts until the echoes are back. A shorter one is judged by the sound that it has left, and
- * so is any linear tone, which may ring for longer. */
-static bool may_miss_echoes(const ins_outcome *outcome, const ins_problem *problem)
-{
-    const double unneeded =
-        ins_wave_length(outcome->set->wave, outcome->defaults, outcome->model->dt) - time_to_pass(outcome);
-    return may_be_short(problem) && ins_strongest_reflection(outcome) > 0 &&
-           (outcome->exposure.result.phasor || end_of(problem) < ins_time_of_echoes(problem) - unneeded);
-}
+/* What the end of a run leaves open. */
+typedef struct {
+    bool echoes;
+    const char *sound; /* in a message */
+    double *needed;    /* as from ins_bound_echoes, or all 0 */
+} waiting;
 
 /* Without a `material`, it is for the target. */
-static ins_status check_echoes(const ins_problem *problem, double peak, double needed, const char *material,
-                               const char *user, bool *passed, ins_error *err)
+static ins_status check_echoes(const ins_problem *problem, const waiting *wait, int m, double peak,
+                               const char *material, const char *user, bool *passed, ins_error *err)
 {
-    *passed = !(peak < needed);
+    *passed = !(peak < wait->needed[m]);
     if (*passed)
         return INS_OK;
     ins_error cause;
-    ins_explain(&cause, "%s ends at %.4g us, while echoes may still change the pressure %s%s",
-                duration_name(problem), 1e6 * end_of(problem), material ? "in " : "at the target",
-                material ? material : "");
+    ins_explain(&cause, "%s ends at %.4g us, while %s may still change the pressure %s%s",
+                duration_name(problem), 1e6 * end_of(problem), wait->sound,
+                material ? "in " : "at the target", material ? material : "");
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
 
-/* With `echoes`, `needed` is as from ins_bound_echoes, or else all 0. */
-static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, bool echoes,
-                             const double *needed, const char *user, bool reported, ins_error *err)
+static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, const waiting *wait,
+                             const char *user, bool reported, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
+    const int count = ins_media_material_count(set->media);
+    const bool by_place = may_be_short(problem) && !has_own_source(outcome);
     bool settled;
     INS_TRY(check_rest(problem, user, &settled, err));
-    for (int m = 0; m < ins_media_material_count(set->media); m++) {
+    for (int m = 0; m < count; m++) {
         const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
         bool passed = settled;
-        if (may_be_short(problem) && !isnan(peak))
-            INS_TRY(check_material(outcome, problem, m, echoes, reported ? user : NULL, &passed, err));
+        if (by_place && !isnan(peak))
+            INS_TRY(check_material(outcome, problem, m, wait->echoes, reported ? user : NULL, &passed, err));
         if (passed)
-            INS_TRY(check_echoes(problem, peak, needed[m], ins_media_material(set->media, m)->name,
+            INS_TRY(check_echoes(problem, wait, m, peak, ins_media_material(set->media, m)->name,
                                  reported || outcome->model->heating ? user : NULL, &passed, err));
         for (int f = 0; !passed && f < INS_FIGURES; f++)
             outcome->peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
@@ -228,28 +275,34 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, b
         return INS_OK;
     double *pressure = &outcome->target.figures[INS_PEAK_PRESSURE];
     bool passed = settled;
-    if (may_be_short(problem))
+    if (by_place)
         INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
     if (passed)
-        INS_TRY(check_echoes(problem, *pressure, needed[ins_media_material_count(set->media)], NULL, user,
-                             &passed, err));
+        INS_TRY(check_echoes(problem, wait, count, *pressure, NULL, user, &passed, err));
     *pressure = passed ? *pressure : NAN;
     return INS_OK;
 }
 
+/* A default run lasts until the echoes are back. A shorter one is judged by the sound that it has left, and
+ * so is any linear tone, which may ring for longer. */
 ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *problem, const char *user,
                                      bool reported, ins_error *err)
 {
-    const ins_wave *wave = outcome->set->wave;
-    const bool driven = wave->kind == INS_TONE_WAVE ||
-                        end_of(problem) < ins_wave_length(wave, outcome->defaults, outcome->model->dt);
-    double *needed = NULL;
-    INS_TRY(ins_renew((void *)&needed, ins_media_material_count(outcome->set->media) + 1, sizeof *needed,
-                      "the echoes", err));
-    const bool echoes = may_miss_echoes(outcome, problem);
-    ins_status status = echoes ? ins_bound_echoes(outcome, driven, needed, err) : INS_OK;
+    const ins_run_times times = ins_times_of(problem);
+    const double since = end_of(problem) - time_shown(outcome);
+    const ins_sound_left sound = {
+        .driven = wave_of(outcome)->kind == INS_TONE_WAVE || end_of(problem) < times.drive,
+        .may_focus = may_be_short(problem) && since < times.crossing && hides_focus(outcome),
+        .path = since * problem->request.slowest};
+    waiting wait = {.echoes = may_be_short(problem) && ins_strongest_reflection(outcome) > 0 &&
+                              (outcome->exposure.result.phasor || since < times.passage),
+                    .sound = sound.may_focus ? "sound that is under way" : "echoes"};
+    INS_TRY(ins_renew((void *)&wait.needed, ins_media_material_count(outcome->set->media) + 1,
+                      sizeof *wait.needed, "the echoes", err));
+    ins_status status =
+        wait.echoes || sound.may_focus ? ins_bound_echoes(outcome, sound, wait.needed, err) : INS_OK;
     if (status == INS_OK)
-        status = drop_peaks(outcome, problem, echoes, needed, user, reported, err);
-    free(needed);
+        status = drop_peaks(outcome, problem, &wait, user, reported, err);
+    free(wait.needed);
     return status;
 }

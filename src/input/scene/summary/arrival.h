@@ -4,10 +4,10 @@
 
 #include "input/scene/summary/outcome.h"
 
-/* Both are for a run of the scene's own transducers. `user` names what rests on the figures, such as "a
- * report", or is NULL. With one, a run that is too short is refused. */
+/* `user` names what rests on the figures, such as "a report", or is NULL. With one, a run that is too short
+ * is refused. */
 
-/* Before the run: the target and each focus. */
+/* Before a run of the scene's own transducers: the target and each focus. */
 ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *problem, const char *user,
                              ins_error *err);
 

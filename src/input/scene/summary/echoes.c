@@ -8,6 +8,7 @@
 #define SETTLED 0.01     /* a front below this share of the highest peak is none */
 #define WEAK 0.1         /* the reflection between soft tissues, or those and water */
 #define MOST_GAIN 2      /* of an echo that a curved surface focuses */
+#define CONVERGING 0.25  /* a pulse on its way to a focus has more than this share of the peak so far */
 
 double ins_strongest_reflection(const ins_outcome *outcome)
 {
@@ -63,14 +64,15 @@ static void cover_interfaces(ins_bounds *box, const ins_transducer_set *set)
 }
 
 /* In grid points, the box around the transducers, the interfaces, the peaks and the target. Sound that has
- * left it does not come back, except across the axis of symmetry or around a periodic grid. */
-static ins_bounds box_of_echoes(const ins_outcome *outcome)
+ * left it does not come back, except across the axis of symmetry or around a periodic grid. Another source
+ * than the transducers may lie anywhere. */
+static ins_bounds box_of_echoes(const ins_outcome *outcome, bool anywhere)
 {
     const ins_transducer_set *set = outcome->set;
     const ins_domain *domain = set->domain;
     ins_bounds box = {0};
     for (int a = 0; a < 3; a++) {
-        const bool periodic = domain->pml[a] == 0, radial = domain->axisymmetric && a == 1;
+        const bool periodic = anywhere || domain->pml[a] == 0, radial = domain->axisymmetric && a == 1;
         box.low[a] = periodic || radial ? -INFINITY : INFINITY;
         box.high[a] = periodic ? INFINITY : -INFINITY;
     }
@@ -89,6 +91,18 @@ static ins_bounds box_of_echoes(const ins_outcome *outcome)
     if (set->target.given)
         cover_position(&box, domain, set->target.position);
     return box;
+}
+
+/* Of the part of a box that lies in the domain, in m. */
+static double diagonal_of(const ins_bounds *box, const ins_domain *domain)
+{
+    double diagonal = 0;
+    for (int a = 0; a < 3 && a < domain->dimensions; a++) {
+        const int first = domain->inner.first[a], last = first + domain->inner.size[a] - 1;
+        const double side = fmin(box->high[a], last) - fmax(box->low[a], first);
+        diagonal = hypot(diagonal, domain->axisymmetric && a == 1 ? 2 * side : side);
+    }
+    return diagonal * domain->spacing;
 }
 
 static bool lies_in(const ins_bounds *box, int axis, int index)
@@ -125,29 +139,36 @@ static ins_status find_departure(void *context, const ins_slab_view *view, ins_e
 /* The last field of a settled tone is that of its amplitude and phase. Where a front has passed during the
  * window, they differ by about half its height. A front that has left the box adds to no peak, but may make a
  * new one. So it counts as that change of a peak which it can just reach. */
-static ins_status find_front(const ins_outcome *outcome, double *height, ins_error *err)
+static ins_status find_front(const ins_outcome *outcome, ins_bounds box, double *height, ins_error *err)
 {
     const ins_model *model = outcome->model;
     ins_grid_result result = outcome->exposure.result;
     result.channels[result.count++] = (ins_channel){INS_P, INS_FINAL, INS_AS_IT_IS, NULL};
     const double angle =
         2 * INS_PI * model->recording.frequency * model->dt * (double)(ins_sim_steps_done(result.sim) - 1);
-    departure found = {(float)cos(angle), (float)sin(angle), box_of_echoes(outcome), {0}};
+    departure found = {(float)cos(angle), (float)sin(angle), box, {0}};
     INS_TRY(ins_sweep(&result, (ins_range){0, result.domain->points[2]}, find_departure, &found, err));
     *height = 2 * fmax(found.largest[1], MOST_GAIN * MOST_CHANGE * found.largest[0]);
     return INS_OK;
 }
 
 /* An echo of a drive that goes on adds to every peak. Only a linear tone shows where its fronts are.
- * Otherwise a weak echo is let go: by now it is past every focus, so it spreads as it travels. */
-static ins_status bound_lasting(const ins_outcome *outcome, double reflection, double *needed, ins_error *err)
+ * Otherwise a strong echo must have crossed the box and come back. A weak one is let go: by now it is past
+ * every focus, so it spreads as it travels. */
+static ins_status bound_lasting(const ins_outcome *outcome, ins_sound_left sound, double *needed,
+                                ins_error *err)
 {
-    const int count = ins_media_material_count(outcome->set->media);
-    double highest = 0, front = reflection > WEAK ? INFINITY : 0;
+    const ins_transducer_set *set = outcome->set;
+    const int count = ins_media_material_count(set->media);
+    const double reflection = sound.may_focus ? 1 : ins_strongest_reflection(outcome);
+    const ins_bounds box = box_of_echoes(outcome, sound.may_focus || outcome->problem->request.has_p0 ||
+                                                      outcome->problem->request.drives[INS_P] != &set->drive);
+    double highest = 0,
+           front = reflection > WEAK && sound.path < 2 * diagonal_of(&box, set->domain) ? INFINITY : 0;
     for (int m = 0; m < count; m++)
         highest = fmax(highest, outcome->peaks[m][INS_PEAK_PRESSURE].value);
     if (outcome->exposure.result.phasor)
-        INS_TRY(find_front(outcome, &front, err));
+        INS_TRY(find_front(outcome, box, &front, err));
     for (int m = 0; m <= count; m++)
         needed[m] = front < SETTLED * highest ? 0 : fmin(front, reflection * highest) / MOST_CHANGE;
     return INS_OK;
@@ -155,8 +176,10 @@ static ins_status bound_lasting(const ins_outcome *outcome, double reflection, d
 
 /* What is left of a pulse in a material may yet meet its own echo there, and a curved surface may focus that:
  * it is allowed to double. Any other material gets at most the echo. */
-static ins_status bound_pulse(const ins_outcome *outcome, double reflection, double *needed, ins_error *err)
+static ins_status bound_pulse(const ins_outcome *outcome, ins_sound_left sound, double *needed,
+                              ins_error *err)
 {
+    const double reflection = ins_strongest_reflection(outcome);
     const int count = ins_media_material_count(outcome->set->media);
     ins_peak(*left)[INS_FIGURES] = malloc((size_t)count * sizeof *left);
     if (!left)
@@ -168,8 +191,9 @@ static ins_status bound_pulse(const ins_outcome *outcome, double reflection, dou
     const ins_status status = ins_find_peaks(&last, outcome->set->media, left, err);
     double echo = 0;
     for (int m = 0; status == INS_OK && m < count; m++)
-        echo = fmax(echo, fmin(left[m][INS_PEAK_PRESSURE].value,
-                               reflection * outcome->peaks[m][INS_PEAK_PRESSURE].value));
+        echo = fmax(echo, sound.may_focus ? left[m][INS_PEAK_PRESSURE].value / CONVERGING
+                                          : fmin(left[m][INS_PEAK_PRESSURE].value,
+                                                 reflection * outcome->peaks[m][INS_PEAK_PRESSURE].value));
     for (int m = 0; status == INS_OK && m < count; m++)
         needed[m] =
             fmax(echo, (1 + MOST_GAIN * reflection) * left[m][INS_PEAK_PRESSURE].value) / (1 + MOST_CHANGE);
@@ -178,7 +202,7 @@ static ins_status bound_pulse(const ins_outcome *outcome, double reflection, dou
     return status;
 }
 
-ins_status ins_bound_echoes(const ins_outcome *outcome, bool driven, double *needed, ins_error *err)
+ins_status ins_bound_echoes(const ins_outcome *outcome, ins_sound_left sound, double *needed, ins_error *err)
 {
-    return (driven ? bound_lasting : bound_pulse)(outcome, ins_strongest_reflection(outcome), needed, err);
+    return (sound.driven ? bound_lasting : bound_pulse)(outcome, sound, needed, err);
 }

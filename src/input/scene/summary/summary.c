@@ -193,7 +193,7 @@ static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outco
 /* A caller's own source may have taken the place of the transducers. */
 static ins_wave wave_in_use(const ins_problem *problem, const ins_transducer_set *set)
 {
-    const ins_drive *drive = problem->request.drives[INS_P];
+    const ins_drive *drive = ins_first_drive(&problem->request);
     ins_wave wave = drive ? drive->wave : *set->wave;
     if (wave.frequency == 0)
         wave.frequency = set->wave->frequency;
@@ -335,9 +335,8 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
                             &outcome->target, err));
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
     INS_TRY(ins_find_peaks(&outcome->exposure, outcome->set->media, outcome->peaks, err));
-    if (is_radiating(summary))
-        INS_TRY(ins_drop_unfinished_peaks(outcome, summary->outcome.problem, user_of_figures(summary),
-                                          summary->reports.chosen, err));
+    INS_TRY(ins_drop_unfinished_peaks(outcome, summary->outcome.problem, user_of_figures(summary),
+                                      summary->reports.chosen, err));
     INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, err));
     for (int m = 0; m < summary->material_count; m++)
         if (!isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))

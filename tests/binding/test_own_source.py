@@ -1,0 +1,34 @@
+"""The safety figures of a scene whose transducers a caller's source has replaced."""
+
+import numpy as np
+import pytest
+from insonify import Simulation
+
+SCENE = {
+    "version": 1,
+    "domain": {"x": [0, 0.024], "y": [-0.008, 0.008], "spacing": 0.5e-3},
+    "drive": {"frequency": 500e3, "cycles": 3},
+}
+POINTS = np.array([(2, y) for y in range(33)])
+TIMES = np.hypot(28, POINTS[:, 1] - 16) * 0.5e-3 / 1500
+PULSE = np.sin(2 * np.pi * np.arange(60) / 20) * np.hanning(60)
+
+
+def water(scene, **source):
+    source |= {"source_points": POINTS, "source_delays": TIMES.max() - TIMES}
+    return Simulation.from_scene(scene, record="p_min_all", threads=1, **source).run()
+
+
+def test_a_run_that_ends_before_the_focus_has_no_peak():
+    source = {"source_p": 1e5 * PULSE, "source_sample_rate": 10e6}
+    short, enough, whole = (
+        water(SCENE | {"time": time}, **source).materials["water"]["p_peak"]
+        for time in ({"duration": 8e-6}, {"duration": 26e-6}, {})
+    )
+    assert np.isnan(short) and enough == pytest.approx(whole)
+
+
+def test_the_index_of_a_velocity_source_is_at_its_own_frequency():
+    results = water(SCENE, source_ux=0.1 * PULSE, source_sample_rate=5e6)
+    index = -1e-6 * results["p_min_all"].min() / np.sqrt(0.25)
+    assert results.materials["water"]["MI"] == pytest.approx(index, rel=0.03)
