@@ -163,3 +163,16 @@ def test_a_source_that_moves_into_a_gas_finds_it_laid_for_sound():
     simulation.run()
     fresh = insonify.Simulation(source_points=[(16, 6)], **settings)
     assert_same(simulation.run(source_points=[(16, 6)]), fresh.run())
+
+
+def test_the_delays_of_one_run_do_not_lengthen_the_next():
+    row = {"type": "linear_array", "count": 4, "pitch": "1 mm", "element": "point", "pressure": 1}
+    row |= {"focus": ["10 mm", "3 mm"], "focusing": "medium"}
+    sim = from_scene(scene() | {"time": {}, "transducers": [row]})
+    assert_same(sim.run(), sim.run())
+
+
+def test_a_level_at_the_target_cannot_scale_a_callers_initial_pressure():
+    sim = from_scene(scene() | {"time": {}, "target": ["5 mm", 0], "level": {"target_pressure": 1e5}})
+    with pytest.raises(insonify.InputError, match="there is an initial pressure"):
+        sim.run(p0=np.ones((21, 17)))

@@ -81,6 +81,8 @@ def test_times_give_the_sample_rate(scenes):
         ("0 V,0 V\n" + columns(WAVE, WAVE), "wave.csv:1: this row may be a title or a sample"),
         ("a,b\n" + columns(WAVE, [""] * 24), "column 2 has a title but is empty"),
         (columns(WAVE, WAVE, WAVE), "has 3 columns"),
+        ("ch10,ch2\n" + columns(WAVE, -WAVE), "the title of column 2 has a lower number"),
+        (lines("time (us)", *STEPS / 4), "has only a column of times"),
     ],
 )
 def test_a_waveform_that_could_be_misread(scenes, text, message):

@@ -206,6 +206,21 @@ def test_focusing_through_the_medium_needs_no_sound_from_the_first_element(scene
     np.testing.assert_allclose(got - got.mean(), want - want.mean(), atol=0.02 / FREQUENCY)
 
 
+def test_focusing_through_the_medium_takes_the_direct_sound_and_not_its_echo(scenes):
+    """The shell mirrors the focus onto the array, and the silence in the file must not delay that."""
+    np.savetxt(scenes.folder / "wave.csv", burst(np.arange(100) / 5e6))
+    wall = {"type": "layer", "from": "12 mm", "material": "rigid"}
+    cup = {"type": "sphere", "centre": ["11 mm", 0], "radius": "7 mm", "material": "water"}
+    scene = {"domain": PLANE, "medium": {"regions": [wall, cup]}, "time": {"duration": "1 us"}}
+    scene["drive"] = TONE | {"file": "wave.csv", "sample_rate": 5e6}
+    array = ROW | {"focus": ["13 mm", 0], "pressure": 1}
+    got, want = (
+        scenes.run(scene | {"transducers": [array | {"focusing": each}]})["element_delay"]
+        for each in ("medium", "geometric")
+    )
+    np.testing.assert_allclose(got, want, atol=0.15 / FREQUENCY)
+
+
 def test_an_element_hears_the_mean_over_its_surface(scenes):
     source = {"type": "piston", "diameter": "6 mm", "pressure": 1}
     rings = RINGS | {"name": "far side", "position": ["15.1 mm", 0], "pressure": 0}

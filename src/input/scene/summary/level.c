@@ -74,10 +74,10 @@ static ins_status check_scalable(const ins_level *level, const ins_outcome *run,
     bool series = model->recording.snapshot_steps > 0;
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         series |= model->recording.wanted[quantity][INS_SERIES];
-    const char *obstacle = model->medium.nonlinear ? "the medium is nonlinear"
-                           : model->has_p0         ? "there is an initial pressure"
-                           : series                ? "time series or snapshots are recorded"
-                                                   : NULL;
+    const char *obstacle = model->medium.nonlinear        ? "the medium is nonlinear"
+                           : run->problem->request.has_p0 ? "there is an initial pressure"
+                           : series                       ? "time series or snapshots are recorded"
+                                                          : NULL;
     if (obstacle)
         return ins_node_fail(level->node, err,
                              "is met by scaling the finished run, which cannot be done as %s; expected "

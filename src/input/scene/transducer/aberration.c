@@ -18,8 +18,9 @@ typedef struct {
     double *arrivals; /* at each element; for a tone, but for whole periods */
     /* Of a pulse. */
     double dt, length;
-    int64_t samples, loudest;
-    float *heard; /* [element][sample] */
+    double slowness;          /* the greatest in the medium, over that of the transducer's fluid */
+    int64_t samples, pattern; /* the middle of what is listened for, in `heard` */
+    float *heard;             /* [element][sample], and then a row for what is listened for */
 } listening;
 
 ins_status ins_make_point_source(const ins_transducer_set *set, const double position[3],
@@ -76,7 +77,10 @@ static ins_status keep_samples(void *context, const ins_model *model, const ins_
     if (!run->heard) {
         run->dt = model->dt;
         run->samples = model->steps;
-        INS_TAKE(&run->pool, run->heard, run->samples * run->transducer->count, err);
+        INS_TAKE(&run->pool, run->heard, run->samples * (run->transducer->count + 1), err);
+        const ins_source *sent = model->sources; /* a point radiates the rate of change of this */
+        for (int64_t n = 0; n + 1 < sent->steps; n++)
+            run->heard[run->samples * run->transducer->count + n] = sent->signal[n + 1] - sent->signal[n];
     }
     float *heard =
         run->heard + samples->first_sensor * run->samples + model->recording.first_step + samples->first;
@@ -86,11 +90,11 @@ static ins_status keep_samples(void *context, const ins_model *model, const ins_
     return INS_OK;
 }
 
-/* Of an element's samples around `centre` with those around the loudest sample that any has heard. */
+/* Of an element's samples around `centre` with the pattern. */
 static double correlation(const listening *run, int64_t element, int64_t centre)
 {
-    const int64_t half = (int64_t)(run->length / run->dt / 2) + 1, own = run->loudest % run->samples;
-    const float *heard = run->heard + element * run->samples + centre, *model = run->heard + run->loudest;
+    const int64_t half = (int64_t)(run->length / run->dt / 2) + 1, own = run->pattern % run->samples;
+    const float *heard = run->heard + element * run->samples + centre, *model = run->heard + run->pattern;
     double sum = 0;
     for (int64_t n = -ins_min(half, ins_min(own, centre));
          n <= half && n + ins_max(own, centre) < run->samples; n++)
@@ -98,16 +102,20 @@ static double correlation(const listening *run, int64_t element, int64_t centre)
     return sum;
 }
 
-/* Arrivals differ by less than the time that the run lasts beyond the pulse. */
+/* The direct sound is no later than the slowest wave on a straight line, but for a period. An echo may be
+ * louder. */
 static void time_pulses(void *context, int64_t first, int64_t end, int thread)
 {
     const listening *run = context;
-    const int64_t own = run->loudest % run->samples, spread = run->samples - (int64_t)(run->length / run->dt);
+    const int64_t own = run->pattern % run->samples, spread = run->samples - (int64_t)(run->length / run->dt);
+    const double frequency = run->set->wave->frequency, period = frequency > 0 ? 1 / frequency : run->length;
     (void)thread;
     for (int64_t e = first; e < end && !ins_stop_requested(run->set->settings->stop); e++) {
+        const double latest = (run->transducer->times_to_focus[e] * run->slowness + period) / run->dt;
+        const int64_t last = ins_min(run->samples - 1, own + (int64_t)fmin((double)spread, latest));
         int64_t best = 1;
         double top = -INFINITY;
-        for (int64_t n = ins_max(1, own - spread); n < ins_min(run->samples - 1, own + spread); n++) {
+        for (int64_t n = ins_max(1, own - spread); n < last; n++) {
             const double match = correlation(run, e, n);
             best = match > top ? n : best;
             top = fmax(top, match);
@@ -123,8 +131,15 @@ static ins_status read_pulses(void *context, ins_sim *sim, ins_error *err)
 {
     listening *run = context;
     (void)sim;
-    for (int64_t i = 0; i < run->samples * run->transducer->count; i++)
-        run->loudest = fabsf(run->heard[i]) > fabsf(run->heard[run->loudest]) ? i : run->loudest;
+    const int64_t all = run->samples * run->transducer->count;
+    if (run->set->settings->resumed_format == 1) { /* it listened for the loudest sound, however late */
+        run->slowness = INFINITY;
+        for (int64_t i = 0; i < all; i++)
+            run->pattern = fabsf(run->heard[i]) > fabsf(run->heard[run->pattern]) ? i : run->pattern;
+    } else {
+        run->pattern = all + (int64_t)round(run->length / 2 / run->dt);
+        run->length = 2 * (double)(run->pattern - all) * run->dt;
+    }
     ins_parallel_for(run->set->settings->placement.threads, run->transducer->count, time_pulses, run);
     return ins_check_stop(run->set->settings->stop, err);
 }
@@ -160,6 +175,7 @@ static ins_status listen(listening *run, bool as_tone, ins_problem *problem, ins
         ins_want_tones(&trial.recording, INS_TONE, 1);
     } else {
         INS_TRY(send_pulse(run, err));
+        run->slowness = ins_transducer_fluid(run->set, transducer).speed / problem->request.slowest;
         trial.recording.wanted[INS_P][INS_SERIES] = true;
         trial.samples = keep_samples;
     }

@@ -332,13 +332,16 @@ static ins_status load(ins_transducer_set *set, ins_problem *problem, ins_error 
     return spread_drive(set, problem->model.equations == INS_STEADY, err);
 }
 
+/* What a side run has found must not enter the choices of the next run, such as its duration. */
 ins_status ins_transducer_set_load(ins_transducer_set *set, ins_problem *problem, ins_error *err)
 {
     if (set->loaded && !problem->new_grid)
         return INS_OK;
-    set->aimed &= !set->loaded; /* the last load has added to the delays */
     const ins_status status = load(set, problem, err);
-    set->aimed = set->loaded = status == INS_OK;
+    bool lasts = status == INS_OK && !set->search;
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
+        lasts &= each->focusing != INS_FOCUS_MEDIUM;
+    set->aimed = set->loaded = lasts;
     return status;
 }
 

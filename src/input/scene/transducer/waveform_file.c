@@ -6,6 +6,7 @@
 #include "input/scene/csv.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -21,6 +22,8 @@ typedef struct {
     bool timed;            /* that title is a time's */
     double time_unit;      /* 0 if none is given */
     int doubtful_line;     /* of the last title, if that may be a mistyped sample */
+    int unsorted;          /* a column whose last title has a lower number than the one before; 0 if none */
+    bool only_times;       /* the last title is a time's, and alone in its row */
     bool whole_with_point; /* some sample is written like "0.0" */
     int64_t rows;
     float *samples;
@@ -80,6 +83,14 @@ static bool may_be_sample(const char *cell)
     return end > point || (cell + strcspn(cell, LETTERS "#") > number && strlen(end) <= strlen(" kPa"));
 }
 
+/* As "ch2" after "ch10", where the titles were sorted as text. */
+static bool counts_back(const char *before, const char *title)
+{
+    const size_t name = strspn(title, LETTERS " _");
+    return name > 0 && strncmp(before, title, name) == 0 && strspn(title + name, DIGITS) > 0 &&
+           strtol(title + name, NULL, 10) < strtol(before + name, NULL, 10);
+}
+
 /* Looks for the title of a column of times or row numbers, and for the unit of the times. */
 static ins_status read_titles(reader *in, ins_error *err)
 {
@@ -87,7 +98,7 @@ static ins_status read_titles(reader *in, ins_error *err)
     static const char *const indices[] = {"index", "idx", "n", "i", "no", "row", "unnamed", NULL};
     const ins_csv *csv = &in->csv;
     const bool all_text = *csv->cells[0] != '#' && ins_csv_count_numbers(csv, INS_PLAIN) == 0;
-    in->doubtful_line = 0;
+    in->doubtful_line = in->unsorted = 0;
     in->titles = csv->count;
     for (int i = 0; i < csv->count; i++) {
         if (is_missing_value(csv->cells[i]) && (csv->count == 1 || is_missing_value(csv->cells[!i])))
@@ -99,6 +110,9 @@ static ins_status read_titles(reader *in, ins_error *err)
         const double unit =
             title.count && title.count <= 2 ? ins_unit_size(title.words[title.count - 1], INS_TIME) : 0;
         const bool time = ins_find_word(title.words[0], times) >= 0 && (title.count == 1 || unit > 0);
+        in->only_times = time && csv->count == 1;
+        if (all_text && i > 0 && counts_back(csv->cells[i - 1], csv->cells[i]))
+            in->unsorted = i;
         if (csv->count > 1 &&
             (time || (i == 0 && !in->timed && ins_find_word(title.words[0], indices) >= 0))) {
             in->axis = i;
@@ -146,6 +160,11 @@ static ins_status read_header(reader *in, ins_error *err)
             err, INS_EINPUT,
             "%s:%d: this row may be a title or a sample; expected a plain number, or \"# \" before a title",
             csv->path, in->doubtful_line);
+    if (in->width == in->titles && in->unsorted)
+        return ins_fail(err, INS_EINPUT,
+                        "%s: the title of column %d has a lower number than the one before; expected the "
+                        "columns in the elements' order, or \"# \" before the titles if they are",
+                        csv->path, in->unsorted + 1);
     if (in->titles > in->width && csv->width >= in->titles)
         return ins_fail(err, INS_EINPUT, "%s:%d: column %d has a title but is empty; expected a number",
                         csv->path, csv->line, in->width + 1);
@@ -220,6 +239,8 @@ static ins_status check_axis(reader *in, double *rate, ins_error *err)
     const char *path = in->csv.path;
     const double step = (in->steps[in->rows - 1] - in->steps[0]) / (double)ins_max(in->rows - 1, 1);
     const bool even = first_uneven_row(in, step) == in->rows;
+    if (in->only_times && in->width == 1 && even)
+        return ins_fail(err, INS_EINPUT, "%s has only a column of times; expected samples beside it", path);
     if (in->axis < 0 && in->width > 1 && in->rows > 3 && even) {
         in->axis = 0;
         if (step != 1 && *rate > 0 && !fits_rate(in, step, *rate))
