@@ -59,20 +59,6 @@ ins_status ins_check_size(const ins_problem *problem, ins_error *err)
     return INS_ENOMEM;
 }
 
-static ins_spectrum spectrum_of_samples(const ins_wave *wave, double width)
-{
-    ins_spectrum spectrum = {0};
-    ins_sinc_kernel kernel;
-    ins_kernel_fill(&kernel);
-    const int64_t tried = ins_min(INS_SIGNALS_TRIED, wave->columns);
-    for (int64_t k = 0; k < tried; k++) {
-        const ins_series series = {wave->samples + (2 * k + 1) * wave->columns / (2 * tried),
-                                   wave->sample_count, wave->columns};
-        ins_add_to_spectrum(&spectrum, &series, &kernel, width);
-    }
-    return spectrum;
-}
-
 /* Noise or an impulse has much of its energy beyond any grid, and is still a fair source. */
 ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_error *err)
 {
@@ -82,7 +68,7 @@ ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_
     double frequency = drive ? drive->wave.frequency : 0, lost = frequency >= highest, flat = 0;
     if (!drive || drive->wave.kind == INS_SAMPLED_WAVE) {
         const double rate = drive && drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / model->dt;
-        const ins_spectrum spectrum = drive ? spectrum_of_samples(&drive->wave, rate / (2 * highest))
+        const ins_spectrum spectrum = drive ? ins_spectrum_of_samples(&drive->wave, rate / (2 * highest))
                                             : ins_spectrum_of_sources(model, highest);
         flat = 1 - 2 * highest / rate; /* what white noise would lose */
         frequency = ins_spectrum_frequency(&spectrum, rate);
@@ -99,7 +85,7 @@ ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_
         ins_warn(problem, INS_ITEM_SPACING,
                  "has only %.3g points a wavelength at %.4g MHz and %.5g m/s; 6 are safer", points,
                  1e-6 * frequency, slowest);
-    else if (lost > 0.05)
+    else if (lost > 0.03)
         ins_warn(problem, INS_ITEM_SPACING,
                  "holds waves up to %.4g MHz, and %.0f %% of the source's energy lies above that",
                  1e-6 * highest, 100 * lost);

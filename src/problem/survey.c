@@ -28,6 +28,30 @@ void ins_add_to_spectrum(ins_spectrum *spectrum, const ins_series *series, const
     spectrum->held += width > 1 ? held : all;
 }
 
+ins_spectrum ins_spectrum_of_samples(const ins_wave *wave, double width)
+{
+    ins_spectrum spectrum = {0};
+    ins_sinc_kernel kernel;
+    ins_kernel_fill(&kernel);
+    const int64_t tried = ins_min(INS_SIGNALS_TRIED, wave->columns);
+    for (int64_t k = 0; k < tried; k++) {
+        const ins_series series = {wave->samples + (2 * k + 1) * wave->columns / (2 * tried),
+                                   wave->sample_count, wave->columns};
+        ins_add_to_spectrum(&spectrum, &series, &kernel, width);
+    }
+    return spectrum;
+}
+
+double ins_band_edge(const ins_wave *wave)
+{
+    const double least = 1.5, most = 10, left_out = 0.025, width = wave->sample_rate / (2 * wave->frequency);
+    const ins_spectrum all = ins_spectrum_of_samples(wave, width / most);
+    double edge = least;
+    while (edge < most && ins_spectrum_of_samples(wave, width / edge).held < all.held - left_out * all.energy)
+        edge *= 1.1;
+    return edge;
+}
+
 ins_spectrum ins_spectrum_of_sources(const ins_model *model, double highest_frequency)
 {
     ins_spectrum spectrum = {0};

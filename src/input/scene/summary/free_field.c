@@ -97,6 +97,12 @@ static ins_status find_pulse(const ins_outcome *outcome, const ins_transducer *l
                                        .mean_square = field->pressure * field->pressure * drive->mean_square};
     ascent way = {outcome->set, .leading = leading};
     INS_TRY(ins_free_pulse_create(outcome, &way.burst, err));
+    const double stated = outcome->set->wave->frequency, found = outcome->exposure.drive.frequency;
+    if (!way.burst && fabs(found / stated - 1) > 0.05)
+        return ins_fail(err, INS_EINPUT,
+                        "%s: the drive's samples oscillate at %.4g kHz, but its \"frequency\" is %.4g kHz; "
+                        "expected them to agree, since a level and a report take the free field at that",
+                        outcome->problem->request.title, 1e-3 * found, 1e-3 * stated);
     if (way.burst) {
         climb(&way, field);
         field->pulse = way.largest;
