@@ -4,6 +4,7 @@
 
 #include "model/share.h"
 #include "problem/loss.h"
+#include "problem/loss_band.h"
 #include "problem/medium/grids.h"
 #include "problem/results.h"
 #include "problem/solid.h"
@@ -199,6 +200,7 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err)
             INS_TRY(problem->inputs[i].hooks->load(problem->inputs[i].object, problem, err));
     problem->new_grid = false;
     model->recording.smooth_troughs = ins_troughs_ring(problem);
+    model->drive_points = model->recording.exposure ? ins_points_for_drive(problem) : 0;
     INS_TRY(make_sources(problem, err));
     ins_choose_window_of_samples(problem);
     return INS_OK;

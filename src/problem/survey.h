@@ -17,8 +17,8 @@ typedef struct {
 void ins_add_to_spectrum(ins_spectrum *spectrum, const ins_series *series, const ins_sinc_kernel *kernel,
                          double width);
 ins_spectrum ins_spectrum_of_samples(const ins_wave *wave, double width);
-/* The least cutoff that passes nearly all the energy of samples, as a multiple of their stated frequency. What
- * lies above ten times that counts as noise. */
+/* The least cutoff that passes nearly all the energy of samples, as a multiple of their stated frequency.
+ * What lies above ten times that counts as noise. */
 double ins_band_edge(const ins_wave *wave);
 ins_spectrum ins_spectrum_of_sources(const ins_model *model, double highest_frequency);
 /* The root mean square frequency; 0 for silence. */

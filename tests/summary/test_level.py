@@ -67,6 +67,12 @@ def test_a_pulse_from_a_file_gets_its_level_in_free_water(scenes, cycles, silenc
     assert output["material_I_SPPA"] == pytest.approx(5e4, rel=0.02)
 
 
+def test_a_long_file_must_have_its_stated_frequency(scenes):
+    np.savetxt(scenes.folder / "wave.csv", np.sin(2 * np.pi * np.arange(2000) / 16))
+    scene = WATER | {"drive": WATER["drive"] | {"file": "wave.csv", "sample_rate": "10 MHz"}}
+    assert "oscillate at 625 kHz" in scenes.refusal(scene | {"level": {"free_water_pressure": "0.4 MPa"}})
+
+
 def test_free_water_needs_one_waveform_for_all_elements(scenes):
     np.savetxt(
         scenes.folder / "wave.csv", np.sin(np.arange(60)[:, None] * np.pi / 10 + [0, 1, 2]), delimiter=","

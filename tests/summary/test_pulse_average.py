@@ -231,3 +231,24 @@ def test_a_long_burst_on_a_fine_line(scenes):
     cycles = np.arange(0, 30, 0.01)
     wave = 1e5 * np.sin(2 * np.pi * cycles) * np.sin(np.pi * cycles / 30) ** 2
     assert output["material_I_SPPA"] == pytest.approx(pulse_average(wave[:, None], 1500 * 1000)[0], rel=0.02)
+
+
+def test_a_fine_grid_follows_the_focus_from_its_first_sound(scenes):
+    scene = SCENE | burst(12) | {"medium": layers((5, "skull"), (7, "brain")), "record": {}}
+    scene["time"] = {"duration": "45 us"}
+    coarse, fine = (
+        scenes.run(scene | {"domain": domain((0, 17), (-7, 7), spacing=mm)})["material_I_SPPA"]
+        for mm in (0.25, 0.085)
+    )
+    assert fine == pytest.approx(coarse, rel=0.03)
+
+
+def test_the_default_grid_carries_a_second_tone_in_a_file(scenes):
+    t = np.arange(200) / 40
+    wave = (np.sin(2 * np.pi * t) + 0.3 * np.sin(6.4 * np.pi * t)) * np.hanning(200)
+    np.savetxt(scenes.folder / "wave.csv", wave)
+    scene = {"drive": {"frequency": 5e5, "file": "wave.csv", "sample_rate": 2e7}, "transducers": [ARC]}
+    box = {"x": [0, 14 * MM], "y": [-7 * MM, 7 * MM]}
+    default, fine = (scenes.run(scene | {"domain": box | grid}) for grid in ({}, {"spacing": 0.2 * MM}))
+    for name in ("material_p_peak", "material_I_SPPA"):
+        assert default[name] == pytest.approx(fine[name], rel=0.02)

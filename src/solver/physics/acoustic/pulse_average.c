@@ -50,14 +50,15 @@ static int64_t review_steps(const ins_pulse_history *history)
 
 /* ---- Setting up ---- */
 
-/* What must be followed is a wave front, so the room grows as an area. On a line, the wave does not
- * spread, so the peak may be anywhere. */
-static int room_for(int blocks, bool on_a_line)
+/* What must be followed is a wave front, so the room grows as an area. It also holds a focus, which has more
+ * blocks on a fine grid. On a line, the wave does not spread, so the peak may be anywhere. */
+static int room_for(const ins_model *model, int blocks, bool on_a_line)
 {
-    enum { A_BLOCK = 100, AN_AREA = 64, LEAST = 1 << 14, MOST = 1 << 19 };
+    enum { A_BLOCK = 100, AN_AREA = 64, A_FOCUS = 1 << 14, UP_TO_POINTS = 12, MOST = 1 << 19 };
     if (on_a_line)
         return (int)fmin(blocks / JOINED_RISE, MOST);
-    return (int)fmin(fmin(fmax(AN_AREA * round(pow(blocks, 2.0 / 3)), LEAST), MOST),
+    const double focus = A_FOCUS * pow(fmax(model->drive_points / UP_TO_POINTS, 1), ins_dimensions(model));
+    return (int)fmin(fmin(fmax(AN_AREA * round(pow(blocks, 2.0 / 3)), round(focus)), MOST),
                      (double)A_BLOCK * blocks);
 }
 
@@ -75,7 +76,7 @@ void ins_allocate_history(ins_plan *plan)
     int count = 1;
     for (int a = 0; a < 3; a++)
         count *= blocks.across[a] = (int)ins_divide_up(model->axis[a].points, INS_BLOCK_SIDE);
-    history->room = room_for(count, count == blocks.across[0]);
+    history->room = room_for(model, count, count == blocks.across[0]);
     blocks.snapshots =
         ins_arena_take(arena, (int64_t)history->room * blocks.depth, INS_BLOCK_AREA * sizeof(float));
     const double stride = floor(CELLS_A_SNAPSHOT * ins_finest_spacing(model) / (model->c_ref * model->dt));
