@@ -117,6 +117,9 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err);
  * its grid and medium still hold, and otherwise replaced. */
 ins_status ins_problem_start(ins_problem *problem, ins_error *err);
 
+/* A tone whose amplitude still changes by this share from one window to the next is far from steady. */
+#define INS_MOST_UNREST 0.01
+
 /* Once problem->sim has finished, on the leading rank. */
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err);
 

@@ -45,8 +45,26 @@ ins_status ins_problem_start(ins_problem *problem, ins_error *err)
     return INS_OK;
 }
 
+/* As in the steady solver, a tone that was to settle and has not gives no amplitudes. A scene keeps its maps,
+ * and leaves out its safety figures. */
+static ins_status check_settled(const ins_problem *problem, ins_error *err)
+{
+    const ins_request *request = &problem->request;
+    const double change = ins_sim_unrest(problem->sim);
+    ins_recording wanted = problem->model.recording;
+    wanted.steady_tolerance = 0;
+    if (request->kind != INS_FROM_ARRAYS || request->duration > 0 || request->steps > 0 ||
+        request->step_limit > 0 || change < INS_MOST_UNREST || !ins_uses_window(&wanted))
+        return INS_OK;
+    return ins_fail(err, INS_EINPUT,
+                    "the field still rings after %.4g us, and changes by %.2g %% in %d periods, so its "
+                    "amplitudes would be wrong; expected a medium with more loss, or a duration",
+                    1e6 * (double)problem->model.steps * problem->model.dt, 100 * change, INS_STEADY_PERIODS);
+}
+
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
 {
+    INS_TRY(check_settled(problem, err));
     for (int i = 0; i < problem->input_count; i++)
         if (problem->inputs[i].hooks->conclude)
             INS_TRY(problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err));

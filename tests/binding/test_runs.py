@@ -155,3 +155,11 @@ def test_the_package_has_the_program():
         [insonify.binary_path(), "--version"], capture_output=True, text=True, check=True
     )
     assert insonify.__version__ in printed.stdout
+
+
+def test_a_tone_that_never_settles_gives_no_amplitudes():
+    tone = {"source_points": [5], "source_p": 1, "source_frequency": 5e5, "method": "stepping"}
+    sim = insonify.Simulation(shape=[24], spacing=0.5e-3, sound_speed=1500, pml_size=0, threads=1, **tone)
+    with pytest.raises(insonify.InputError, match="still rings"):
+        sim.run(record="p_amp_all")
+    assert sim.run(record="p_max_all")["p_max_all"].max() > 1

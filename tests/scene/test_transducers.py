@@ -221,6 +221,17 @@ def test_focusing_through_the_medium_takes_the_direct_sound_and_not_its_echo(sce
     np.testing.assert_allclose(got, want, atol=0.15 / FREQUENCY)
 
 
+def test_an_undelayed_burst_shares_its_signals(scenes):
+    """The least delay of one element gives each its own again."""
+    array = ROW | {"pressure": 1, "phases": np.linspace(0, 3, 12), "amplitudes": np.linspace(1, 2, 12)}
+    scene = {"domain": PLANE, "drive": TONE | {"cycles": 2}, "time": {"duration": "6 us"}}
+    shared, own = (
+        scenes.run(scene | {"transducers": [array | {"delays": [delay] + 11 * [0]}]}, "--p_final")["p_final"]
+        for delay in (0, 1e-13)
+    )
+    assert error(shared, own) < 1e-5
+
+
 def test_an_element_hears_the_mean_over_its_surface(scenes):
     source = {"type": "piston", "diameter": "6 mm", "pressure": 1}
     rings = RINGS | {"name": "far side", "position": ["15.1 mm", 0], "pressure": 0}

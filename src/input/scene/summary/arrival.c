@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_UNREST 0.01
-
 /* Along a straight line, in the medium as it is stated. */
 static double travel_time(const ins_transducer_set *set, const double from[3], const double to[3],
                           double fastest)
@@ -222,7 +220,7 @@ static ins_status check_rest(const ins_problem *problem, const char *user, bool 
 {
     const double change =
         may_be_short(problem) || problem->defaults->first_format ? 0 : ins_sim_unrest(problem->sim);
-    *settled = change < MOST_UNREST;
+    *settled = change < INS_MOST_UNREST;
     if (*settled)
         return INS_OK;
     ins_error cause;

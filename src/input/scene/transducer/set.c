@@ -236,8 +236,17 @@ static ins_excitation excitation_of(const ins_transducer_set *set, const ins_ele
     return (ins_excitation){element->amplitude, element->delay, element->phase, fluid.speed, fluid.density};
 }
 
-/* A tone needs only two signals, however many elements there are: that of the strongest element, and the same
- * a quarter of a period sooner. The weights take up the rest. */
+/* Whether the elements differ only in amplitude and phase, as in a tone or an undelayed burst. */
+static bool shares_envelope(const ins_transducer_set *set)
+{
+    bool shares = set->wave->kind == INS_BURST_WAVE && set->element_count > 2;
+    for (int e = 0; shares && e < set->element_count; e++)
+        shares = set->elements[e].delay == set->elements->delay;
+    return shares || set->wave->kind == INS_TONE_WAVE;
+}
+
+/* Those need only two signals, however many there are: that of the strongest element, and the same a quarter
+ * of a period sooner. The weights take up the rest. */
 static void describe_drive(ins_transducer_set *set)
 {
     fill_columns(set);
@@ -248,7 +257,7 @@ static void describe_drive(ins_transducer_set *set)
     set->drive.wave = *set->wave;
     set->drive.elements = set->excitations;
     set->drive.element_count = set->wave->kind == INS_NO_WAVE ? 0 : set->element_count;
-    if (set->wave->kind == INS_TONE_WAVE && set->element_count > 1) {
+    if (shares_envelope(set) && set->element_count > 1) {
         set->drive.element_count = 2;
         set->excitations[0] = set->excitations[1] = excitation_of(set, strongest);
         set->excitations[1].phase += INS_PI / 2;
@@ -304,7 +313,7 @@ static ins_status spread_drive(ins_transducer_set *set, bool steady, ins_error *
     const ins_spreader spreader = ins_spreader_of(set);
     ins_pool pool = {0};
     set->weights.count = 0; /* its memory serves again */
-    const ins_status status = set->wave->kind == INS_TONE_WAVE
+    const ins_status status = shares_envelope(set)
                                   ? spread_tone(set, &spreader, steady, &pool, err)
                                   : ins_spread_elements(&spreader, set->elements, set->element_count,
                                                         INS_RADIATING, 0, &set->weights, err);

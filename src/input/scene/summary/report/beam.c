@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/os/parallel.h"
+#include "base/stop.h"
 #include "input/scene/summary/steepness.h"
 
 #include <stdlib.h>
@@ -118,7 +119,7 @@ static void fill_water_lines(void *context, int64_t first, int64_t end, int thre
 {
     (void)thread;
     const survey *in = context;
-    for (int64_t i = first; i < end; i++)
+    for (int64_t i = first; i < end && !ins_stop_requested(in->outcome->exposure.result.stop); i++)
         for (int a = 0; a < axes_of(in->domain); a++) {
             double position[3];
             position_of(in, &in->lines[a], i, position);
@@ -138,6 +139,7 @@ static ins_status measure_in_water(survey *in, ins_error *err)
     const double step[3] = {12 * f_number * f_number * water->wavelength / WATER_REACH, across, across};
     INS_TRY(make_lines(in, water->peak, (int[]){WATER_REACH, WATER_REACH, WATER_REACH}, step, err));
     ins_parallel_for(in->outcome->exposure.result.threads, 2 * WATER_REACH + 1, fill_water_lines, in);
+    INS_TRY(ins_check_stop(in->outcome->exposure.result.stop, err));
     float *axial = in->lines[0].values + WATER_REACH;
     for (int i = -WATER_REACH; i < 0 && local[0] + i * step[0] < 0; i++)
         axial[i] = NAN; /* behind the transducer */
