@@ -59,7 +59,18 @@ static const char *obstacle(const ins_problem *problem)
     return why ? why : ins_sponge_obstacle(problem);
 }
 
-/* A run of a set length may be meant to show the field as it grows. */
+static bool records_motion(const ins_request *request)
+{
+    ins_recording recording;
+    ins_want_results(&recording, request->results, 1, ins_request_dimensions(request));
+    bool wanted = false;
+    for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+        wanted |= recording.wanted[INS_UX][statistic] || recording.wanted[INS_IX][statistic];
+    return wanted;
+}
+
+/* A run of a set length may be meant to show the field as it grows. The steady velocity is a gradient of the
+ * pressure, which is not smooth in a wall. */
 static const char *preference(const ins_request *request)
 {
     if (request->method == INS_METHOD_STEPPING)
@@ -67,6 +78,8 @@ static const char *preference(const ins_request *request)
     for (int a = 0; a < ins_request_dimensions(request); a++)
         if (ins_has_barrier(request, a))
             return "the medium absorbs over 50 dB across the domain";
+    if (request->has_wall && records_motion(request))
+        return "velocity or intensity is recorded, and there is a rigid wall";
     const bool fixed = (request->duration > 0 || request->steps > 0) && request->steady_tolerance == 0;
     return fixed ? "a duration is given" : NULL;
 }

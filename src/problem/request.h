@@ -69,7 +69,7 @@ typedef struct {
     /* The loss at a point of the domain, in Np/m, given `medium`. May be NULL. */
     double (*loss_at)(const void *medium, const int point[3], double frequency);
     const void *medium;
-    bool heterogeneous, nonlinear, has_solid, has_p0;
+    bool heterogeneous, nonlinear, has_solid, has_wall, has_p0;
     double b_on_a; /* the greatest */
     /* The shock parameter of the drive's beam at a position, or its greatest for NULL, given `medium`. It
      * holds from the load on, and is NULL if the beam's shape is not known. */

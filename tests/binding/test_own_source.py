@@ -32,3 +32,14 @@ def test_the_index_of_a_velocity_source_is_at_its_own_frequency():
     results = water(SCENE, source_ux=0.1 * PULSE, source_sample_rate=5e6)
     index = -1e-6 * results["p_min_all"].min() / np.sqrt(0.25)
     assert results.materials["water"]["MI"] == pytest.approx(index, rel=0.03)
+
+
+def test_a_tone_at_another_frequency_has_the_loss_there():
+    line = {"version": 1, "domain": {"x": [0, 0.03]}, "drive": {"frequency": 5e5}}
+    gel = {"like": "brain", "loss": "3 dB/cm", "frequency": 5e5, "exponent": 1.5}
+    line["medium"] = {"materials": {"gel": gel}, "background": "gel"}
+    sim = Simulation.from_scene(line, source_points=[4], source_p=1, threads=1)
+    for frequency in (2.5e5, 5e5, 8e5):
+        amplitude = sim.run(source_frequency=frequency)["p_amp_all"]
+        per_cm = 20 * np.log10(amplitude[30] / amplitude[110]) / 2
+        assert per_cm == pytest.approx(3 * (frequency / 5e5) ** 1.5, rel=0.03)

@@ -173,11 +173,12 @@ def test_a_sonication_may_take_its_sound_from_another_run(scenes):
         ({"domain": domain((0, 20), (-7, 9))}, "its points end at y = -7 mm, and this scene's at -8 mm"),
         ({"domain": domain((0, 20), (-8, 8), spacing=1)}, "x has 21 values, and this scene's has 41"),
         ({"drive": {"frequency": "500 kHz", "cycles": 2}}, "its drive is a pulse"),
-        ({}, "the dataset Q_term_all is missing"),
+        ({}, "its scene has no protocol"),
+        ({"medium": "water", "protocol": {"train": 1}}, "its medium absorbs in other places"),
     ],
 )
 def test_the_sound_of_an_unlike_run_is_refused(scenes, changes, message):
-    scenes.run({key: value for key, value in scene(None, **changes).items() if value})
+    scenes.run({key: value for key, value in (scene(None) | changes).items() if value})
     (scenes.folder / "out.h5").rename(scenes.folder / "first.h5")
     assert message in scenes.refusal(scene({"train": 1, "sound": "first.h5"}))
 

@@ -85,3 +85,18 @@ def test_a_line_is_exported(scenes):
 )
 def test_what_needs_a_second_axis_is_refused(scenes, change, message):
     assert message in scenes.refusal(LINE | change)
+
+
+@pytest.mark.parametrize(("method", "nearest"), [("auto", 1), ("steady", 3)])
+def test_the_velocity_before_a_wall(scenes, method, nearest):
+    distances = np.arange(nearest, 12, 0.4) * 1e-3
+    scene = {
+        "domain": {"x": [0, 0.02]},
+        "time": {"method": method},
+        "medium": {"regions": [{"type": "layer", "from": 0.0151, "material": "rigid"}]},
+        "drive": {"frequency": 5e5},
+        "transducers": [{"type": "point", "position": 0, "pressure": 1.5e6}],
+        "record": {"sensors": [{"points": 0.0151 - distances}], "results": ["u_rms"]},
+    }
+    want = np.sqrt(2) * abs(np.sin(2 * np.pi * distances / 3e-3))
+    np.testing.assert_allclose(scenes.run(scene)["ux_rms"], want, atol=0.06)

@@ -142,6 +142,7 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
     for (int m = 0; m < ins_media_material_count(scene->media); m++)
         request->b_on_a = fmax(request->b_on_a, ins_media_material(scene->media, m)->its.b_on_a);
     request->shock_at = ins_scene_shock_at;
+    request->has_wall = ins_media_has_rigid(scene->media);
     request->has_solid = ins_media_has_solid(scene->media);
     request->has_p0 = p0 && p0->count > 0;
     const ins_matter background = ins_media_background(scene->media);
@@ -200,6 +201,9 @@ static ins_status lay(void *context, ins_problem *problem, ins_error *err)
     ins_scene *scene = context;
     INS_TRY(ins_scene_take_grid(scene, err));
     report_domain(scene);
+    const ins_drive *drive = ins_first_drive(&problem->request);
+    ins_media_sound_is_the_drive(scene->media, !problem->request.has_p0 && drive &&
+                                                   drive->wave.frequency == scene->drive.frequency);
     INS_TRY(
         ins_media_lay(scene->media, &scene->domain, scene->settings.placement.threads, &problem->model, err));
     if (scene->domain.dimensions == 1) /* the model still has a y axis, along which nothing changes */

@@ -69,6 +69,19 @@ const ins_complex *ins_local_half_shift(ins_arena *arena, ins_bins line, double 
     return ins_arena_copy(arena, table, line.length, sizeof *table);
 }
 
+const ins_complex *ins_local_derivative(ins_arena *arena, ins_bins line)
+{
+    enum { TAPER = 7 };
+    ins_complex *table = ins_arena_scratch(arena, line.length, sizeof *table);
+    for (int j = 1; table && j < INS_SHIFT_REACH; j++) {
+        const double tap =
+            (j % 2 ? 1.0 : -1.0) / j * exp(TAPER * (sqrt(1 - pow((double)j / INS_SHIFT_REACH, 2)) - 1));
+        for (int m = 0; m < line.length; m++)
+            table[m].im += (float)(2 * tap * sin(wavenumber(line, m) * line.spacing * j) / line.spacing);
+    }
+    return ins_arena_copy(arena, table, line.length, sizeof *table);
+}
+
 static const float *theta_squared(ins_arena *arena, ins_bins line, double theta_per_k)
 {
     float *table = ins_arena_scratch(arena, line.length, sizeof *table);

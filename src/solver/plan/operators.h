@@ -37,6 +37,8 @@ const ins_complex *ins_half_shift(ins_arena *arena, ins_bins line, double scale)
 /* The same by a windowed sinc, which is right to 0.1 % from 2.5 points a wavelength on. The exact one rings
  * as 1 / distance from a jump, such as the velocity has at a source. */
 const ins_complex *ins_local_half_shift(ins_arena *arena, ins_bins line, double scale);
+/* The derivative on the points, from as few neighbours. */
+const ins_complex *ins_local_derivative(ins_arena *arena, ins_bins line);
 /* That sinc: taps[j] is the weight of each of the two values that are j + 1/2 cells away. */
 enum { INS_SHIFT_REACH = 12 };
 void ins_find_half_shift_taps(double taps[INS_SHIFT_REACH]);

@@ -20,6 +20,33 @@ static ins_status read_part(hid_t file, const char *name, int64_t total, int64_t
     return status;
 }
 
+ins_scalar ins_absorbers_mark(const ins_media *media, const ins_domain *domain)
+{
+    enum { PLACES = 1 << 14 };
+    static const double strides[3] = {0.8191725134, 0.6710436067,
+                                      0.5497004779}; /* these fill a cube evenly */
+    double sum = domain->axisymmetric;
+    for (int i = 0; i < PLACES; i++) {
+        double index[3] = {0}, position[3];
+        for (int a = 0; a < 3 && a < domain->dimensions; a++)
+            index[a] = domain->inner.first[a] + fmod(0.5 + i * strides[a], 1) * (domain->inner.size[a] - 1);
+        ins_domain_point(domain, index, position);
+        const ins_matter matter = ins_media_at(media, position);
+        sum += matter.loss > 0 && !matter.silent ? 1e-3 * matter.density * sin(i) : 0;
+    }
+    return (ins_scalar){"absorbers_mark", .value = sum};
+}
+
+static ins_status check_absorbers(hid_t file, const ins_other_sound *sound, ins_error *err)
+{
+    const ins_scalar own = ins_absorbers_mark(sound->media, sound->domain);
+    if (H5Lexists(file, own.name, H5P_DEFAULT) <= 0)
+        return ins_fail(err, INS_EINPUT, "its scene has no protocol");
+    return fabs(ins_read_scalar(file, own.name) - own.value) < 1e-3
+               ? INS_OK
+               : ins_fail(err, INS_EINPUT, "its medium absorbs in other places");
+}
+
 static ins_status check_points(hid_t file, const ins_domain *domain, ins_error *err)
 {
     static const char *const axes[] = {"x", "y", "z"};
@@ -63,13 +90,15 @@ static ins_status read_loss(void *context, ins_range planes, float *values, ins_
     ins_status status = ins_h5_open(sound->path, &file, &why);
     if (status == INS_OK && planes.end == planes.first)
         status = check_points(file, sound->domain, &why);
+    if (status == INS_OK && planes.end == planes.first)
+        status = check_absorbers(file, sound, &why);
     if (status == INS_OK)
         status = read_planes(file, sound->domain, planes, values, &why);
     ins_h5_release(file);
     if (status != INS_OK)
         ins_node_explain(sound->node, err,
-                         "is %s: %s; expected the output of a continuous drive with Q_term_all, and the same "
-                         "\"domain\" in both scenes, with its ranges and its spacing",
+                         "is %s: %s; expected the output of a continuous drive with a protocol, and the same "
+                         "\"medium\" and \"domain\" in both scenes, with the ranges and the spacing",
                          sound->path, why.message);
     return status;
 }

@@ -30,6 +30,7 @@ struct ins_protocol {
     ins_heat_model heating;
     ins_domain box; /* the user's part of the domain */
     ins_hot_spots spots;
+    ins_scalar mark;
 };
 
 #define TIME(name, ...)                                                                                      \
@@ -114,6 +115,7 @@ static ins_status read_sonication(ins_protocol *protocol, const ins_node *entry,
     int *count = &protocol->heating.other_sound_count;
     ins_other_sound *added = &protocol->sounds[*count];
     added->node = given.sound;
+    added->media = protocol->set->media;
     INS_TRY(ins_read_path(given.sound, &added->path, err));
     while (strcmp(protocol->sounds[its->sound++].path, added->path) != 0)
         continue;
@@ -184,6 +186,7 @@ ins_status ins_protocol_lay(ins_protocol *protocol, ins_model *model, ins_error 
     }
     for (int i = 0; i < heating->other_sound_count; i++)
         INS_TRY(ins_other_sound_open(&protocol->sounds[i], set->domain, &protocol->losses[i], err));
+    protocol->mark = ins_absorbers_mark(set->media, set->domain);
     ins_thermal_volumes volumes;
     INS_TRY(ins_media_lay_thermal(set->media, box, set->settings->placement.threads, &volumes, err));
     heating->capacity = volumes.capacity;
@@ -217,8 +220,10 @@ ins_status ins_protocol_load(ins_protocol *protocol, ins_problem *problem, ins_e
 
 void ins_protocol_header(const ins_protocol *protocol, ins_header *header)
 {
-    if (protocol)
-        ins_hot_spots_header(&protocol->spots, header);
+    if (!protocol)
+        return;
+    ins_hot_spots_header(&protocol->spots, header);
+    header->scalars[header->scalar_count++] = protocol->mark;
 }
 
 ins_status ins_protocol_warm(ins_protocol *protocol, const ins_problem *problem, const ins_warming **warming,

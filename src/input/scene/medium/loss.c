@@ -58,9 +58,9 @@ ins_loss_model ins_choose_loss(const struct ins_media *media, const ins_domain *
         return (ins_loss_model){exponent == 2 ? INS_STOKES : INS_POWER_LAW, exponent};
     }
     /* At a single frequency, any exponent will do. */
-    return (ins_loss_model){INS_RELAXATION, media->single_frequency      ? 1
-                                            : range[1] - range[0] < 1e-5 ? range[1]
-                                                                         : NAN};
+    const bool any =
+        media->single_frequency && (!media->other_sound || range[1] > INS_HIGHEST_RELAXED_EXPONENT);
+    return (ins_loss_model){INS_RELAXATION, any ? 1 : range[1] - range[0] < 1e-5 ? range[1] : NAN};
 }
 
 void ins_explain_export(const struct ins_media *media, const ins_domain *domain, const ins_log *log)

@@ -145,6 +145,16 @@ const ins_paint *ins_media_paint_at(const ins_media *media, const double positio
     return &media->medium.palette.paints[INS_BACKGROUND_PAINT];
 }
 
+void ins_media_sound_is_the_drive(ins_media *media, bool alone)
+{
+    media->other_sound = !alone;
+}
+
+bool ins_media_has_rigid(const ins_media *media)
+{
+    return media->has_rigid;
+}
+
 void ins_media_sound_starts_at(ins_media *media, const double position[3])
 {
     const ins_paint *background = &media->medium.palette.paints[INS_BACKGROUND_PAINT];

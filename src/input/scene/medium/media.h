@@ -29,6 +29,11 @@ ins_status ins_media_read(const ins_document *document, const ins_node *medium,
  * pressure, or at this point on a transducer. Call it before the speeds are asked for. */
 void ins_media_sound_starts_at(ins_media *media, const double position[3]);
 
+/* Before it is laid: whether all the sound has the frequency of the scene's drive. */
+void ins_media_sound_is_the_drive(ins_media *media, bool alone);
+
+bool ins_media_has_rigid(const ins_media *media);
+
 /* From now on, metal counts only if it comes within a margin of these ranges of the domain's axes. */
 void ins_media_confine(ins_media *media, const ins_domain *domain, const double range[3][2], double margin);
 

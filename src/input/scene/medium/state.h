@@ -11,6 +11,7 @@ struct ins_media {
     ins_materials materials;
     ins_painting medium, pressure;
     ins_region_tree tree;  /* of the medium */
+    bool other_sound;      /* an initial pressure, or a caller's source at another frequency */
     bool single_frequency; /* linear, with a continuous drive */
     double exponent;       /* as the scene sets it; NaN if it does not */
     bool exported;

@@ -127,9 +127,11 @@ static bool hides_focus(const ins_outcome *outcome)
     return hides;
 }
 
-static double end_of(const ins_problem *problem)
+/* A run until steady may have ended before its last step. */
+static double end_of(const ins_outcome *outcome)
 {
-    return (double)problem->model.steps * problem->model.dt;
+    const ins_sim *finished = outcome->exposure.result.sim;
+    return (double)(finished ? ins_sim_steps_done(finished) : outcome->model->steps) * outcome->model->dt;
 }
 
 static const char *duration_name(const ins_problem *problem)
@@ -153,20 +155,22 @@ static ins_status check_place(const ins_outcome *outcome, const ins_problem *pro
                               const char *what, const char *user, bool *passed, ins_error *err)
 {
     const double needed = arrival_time(outcome, problem, place) + time_to_pass(outcome);
-    *passed = needed <= end_of(problem);
+    *passed = needed <= end_of(outcome);
     if (*passed)
         return INS_OK;
     ins_error cause;
     ins_explain(&cause, "%s ends at %.4g us, but the sound takes %.4g us to pass %s", duration_name(problem),
-                1e6 * end_of(problem), 1e6 * needed, what);
+                1e6 * end_of(outcome), 1e6 * needed, what);
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
 
 static bool may_be_short(const ins_problem *problem)
 {
     const ins_request *request = &problem->request;
+    const ins_drive *drive = ins_first_drive(request);
+    const bool stops_early = request->steady_tolerance > 0 && !(drive && drive->wave.kind == INS_TONE_WAVE);
     return problem->model.equations != INS_STEADY && !problem->defaults->first_format &&
-           (request->duration > 0 || request->steps > 0 || request->step_limit > 0);
+           (request->duration > 0 || request->steps > 0 || request->step_limit > 0 || stops_early);
 }
 
 static bool focuses_in_domain(const ins_transducer_set *set, const ins_transducer *each)
@@ -216,7 +220,8 @@ static ins_status check_material(const ins_outcome *outcome, const ins_problem *
 }
 
 /* A cavity with little loss may ring for longer than the default duration. */
-static ins_status check_rest(const ins_problem *problem, const char *user, bool *settled, ins_error *err)
+static ins_status check_rest(const ins_outcome *outcome, const ins_problem *problem, const char *user,
+                             bool *settled, ins_error *err)
 {
     const double change =
         may_be_short(problem) || problem->defaults->first_format ? 0 : ins_sim_unrest(problem->sim);
@@ -225,7 +230,7 @@ static ins_status check_rest(const ins_problem *problem, const char *user, bool 
         return INS_OK;
     ins_error cause;
     ins_explain(&cause, "the field still rings after %.4g us, and changes by %.2g %% in %d periods",
-                1e6 * end_of(problem), 100 * change, INS_STEADY_PERIODS);
+                1e6 * end_of(outcome), 100 * change, INS_STEADY_PERIODS);
     return complain(problem, cause.message, "a medium with more loss, or a longer time.duration", user, err);
 }
 
@@ -237,15 +242,16 @@ typedef struct {
 } waiting;
 
 /* Without a `material`, it is for the target. */
-static ins_status check_echoes(const ins_problem *problem, const waiting *wait, int m, double peak,
+static ins_status check_echoes(const ins_outcome *outcome, const waiting *wait, int m, double peak,
                                const char *material, const char *user, bool *passed, ins_error *err)
 {
+    const ins_problem *problem = outcome->problem;
     *passed = !(peak < wait->needed[m]);
     if (*passed)
         return INS_OK;
     ins_error cause;
     ins_explain(&cause, "%s ends at %.4g us, while %s may still change the pressure %s%s",
-                duration_name(problem), 1e6 * end_of(problem), wait->sound,
+                duration_name(problem), 1e6 * end_of(outcome), wait->sound,
                 material ? "in " : "at the target", material ? material : "");
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
@@ -257,14 +263,14 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
     const int count = ins_media_material_count(set->media);
     const bool by_place = may_be_short(problem) && !has_own_source(outcome);
     bool settled;
-    INS_TRY(check_rest(problem, user, &settled, err));
+    INS_TRY(check_rest(outcome, problem, user, &settled, err));
     for (int m = 0; m < count; m++) {
         const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
         bool passed = settled;
         if (by_place && !isnan(peak))
             INS_TRY(check_material(outcome, problem, m, wait->echoes, reported ? user : NULL, &passed, err));
         if (passed)
-            INS_TRY(check_echoes(problem, wait, m, peak, ins_media_material(set->media, m)->name,
+            INS_TRY(check_echoes(outcome, wait, m, peak, ins_media_material(set->media, m)->name,
                                  reported || outcome->model->heating ? user : NULL, &passed, err));
         for (int f = 0; !passed && f < INS_FIGURES; f++)
             outcome->peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
@@ -276,7 +282,7 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
     if (by_place)
         INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
     if (passed)
-        INS_TRY(check_echoes(problem, wait, count, *pressure, NULL, user, &passed, err));
+        INS_TRY(check_echoes(outcome, wait, count, *pressure, NULL, user, &passed, err));
     *pressure = passed ? *pressure : NAN;
     return INS_OK;
 }
@@ -287,9 +293,9 @@ ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *pr
                                      bool reported, ins_error *err)
 {
     const ins_run_times times = ins_times_of(problem);
-    const double since = end_of(problem) - time_shown(outcome);
+    const double since = end_of(outcome) - time_shown(outcome);
     const ins_sound_left sound = {
-        .driven = wave_of(outcome)->kind == INS_TONE_WAVE || end_of(problem) < times.drive,
+        .driven = wave_of(outcome)->kind == INS_TONE_WAVE || end_of(outcome) < times.drive,
         .may_focus = may_be_short(problem) && since < times.crossing && hides_focus(outcome),
         .path = since * problem->request.slowest};
     waiting wait = {.echoes = may_be_short(problem) && ins_strongest_reflection(outcome) > 0 &&

@@ -47,7 +47,7 @@ void ins_make_steady_tables(ins_plan *plan)
     own->width = 1;
     own->m_real = ins_take_field(&plan->lasting, &plan->grid);
     for (int axis = 0; axis < plan->grid.dimensions; axis++)
-        own->derivative[axis] = ins_derivative(&plan->lasting, ins_bins_of(plan->model, axis, false), 0);
+        own->derivative[axis] = ins_local_derivative(&plan->lasting, ins_bins_of(plan->model, axis, false));
 }
 
 /* The Laplacian is the solver's own, so that a uniform pressure leaves no residual. */
