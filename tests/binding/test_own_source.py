@@ -40,6 +40,7 @@ def test_a_tone_at_another_frequency_has_the_loss_there():
     line["medium"] = {"materials": {"gel": gel}, "background": "gel"}
     sim = Simulation.from_scene(line, source_points=[4], source_p=1, threads=1)
     for frequency in (2.5e5, 5e5, 8e5):
-        amplitude = sim.run(source_frequency=frequency)["p_amp_all"]
-        per_cm = 20 * np.log10(amplitude[30] / amplitude[110]) / 2
-        assert per_cm == pytest.approx(3 * (frequency / 5e5) ** 1.5, rel=0.03)
+        results = sim.run(source_frequency=frequency)
+        amplitude, x = results["p_amp_all"], results["x"]
+        per_cm = 0.2 * np.log10(amplitude[30] / amplitude[110]) / (x[110] - x[30])
+        assert per_cm == pytest.approx(3 * (frequency / 5e5) ** 1.5, rel=0.01)
