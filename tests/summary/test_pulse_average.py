@@ -124,7 +124,7 @@ def test_an_intensity_at_a_target_that_is_no_peak(scenes, x):
 
 
 @pytest.mark.long
-def test_a_wide_beam_that_cannot_be_followed_everywhere(scenes):
+def test_a_very_wide_beam(scenes):
     """Its edges hold the peaks, and they are those of a narrower beam."""
     scene = burst(3) | {
         "domain": domain((0, 17), (-300, 300)),
@@ -252,3 +252,26 @@ def test_the_default_grid_carries_a_second_tone_in_a_file(scenes):
     default, fine = (scenes.run(scene | {"domain": box | grid}) for grid in ({}, {"spacing": 0.2 * MM}))
     for name in ("material_p_peak", "material_I_SPPA"):
         assert default[name] == pytest.approx(fine[name], rel=0.02)
+
+
+def test_a_wide_beam_on_the_default_grid(scenes):
+    """Its peak lies in a ripple from the edges, and much of the beam is almost as strong."""
+    wide = LINE | {"length": "70 mm", "position": [0, 0]}
+    scene = burst(10) | {"domain": domain((0, 60), (-40, 40)), "transducers": [wide]}
+    output = scenes.run(scene)
+    peak = {"point": [output["material_x"], output["material_y"]]}
+    p = scenes.run(scene | {"record": {"sensors": [peak]}})["p"]
+    assert output["material_I_SPPA"] == pytest.approx(pulse_average(p[:, None])[0], rel=0.02)
+
+
+def test_a_short_pulse_counts_beside_a_long_one_with_far_more_energy(scenes):
+    np.savetxt(scenes.folder / "wave.csv", np.stack([hann(2, 150), 0.8 * hann(150, 150)], axis=1))
+    pair = [ARC | {"position": [0, y * MM]} for y in (-20, 20)]
+    scene = {
+        "domain": domain((0, 12), (-27, 27)),
+        "drive": {"frequency": "500 kHz", "file": "wave.csv", "sample_rate": "10 MHz"},
+        "transducers": pair,
+        "record": {"sensors": [{"points": [[x * MM, -20 * MM] for x in np.linspace(2, 12, 51)]}]},
+    }
+    output = scenes.run(scene)
+    assert output["material_I_SPPA"] == pytest.approx(pulse_average(output["p"]).max(), rel=0.02)

@@ -16,10 +16,12 @@ enum { GROUPS = 256, TURNS = INS_SNAPSHOTS_A_REVIEW };
 /* A block is followed once its integral may reach this share of the largest in its group. It is below 10 %,
  * so that one which overtakes the others later has been followed in time. */
 #define LEAST_SHARE 0.04f
+/* Or its power this share, as a short pulse may be the most intense with little energy. */
+#define LEAST_POWER 0.1f
 /* What arrives next door may be this much stronger here: an echo doubles the pressure. */
 #define MOST_GAIN 4
 /* Two gaps between snapshots are joined if together they have under this share of the integral or of the
- * pulse's length. */
+ * pulse's length. Twice these shares save almost half of the room, and cost up to 1.5 %. */
 #define JOINED_RISE 0.004f
 #define JOINED_LENGTH 0.025f
 
@@ -33,9 +35,9 @@ static int block_count(const ins_pulse_history *history)
     return (int)history->snapshot.count;
 }
 
-static int64_t snapshot_floats(const ins_pulse_history *history)
+static int64_t snapshot_words(const ins_pulse_history *history)
 {
-    return (int64_t)history->room * history->survey.blocks.depth * INS_BLOCK_AREA;
+    return (int64_t)history->room * history->survey.blocks.depth * INS_BLOCK_AREA / 2;
 }
 
 static int64_t plane_items(const ins_pulse_history *history)
@@ -50,16 +52,13 @@ static int64_t review_steps(const ins_pulse_history *history)
 
 /* ---- Setting up ---- */
 
-/* What must be followed is a wave front, so the room grows as an area. It also holds a focus, which has more
- * blocks on a fine grid. On a line, the wave does not spread, so the peak may be anywhere. */
-static int room_for(const ins_model *model, int blocks, bool on_a_line)
+/* A block needs up to about a hundred snapshots. A small grid gets those for all of its blocks, and a large
+ * one two fields' worth, which follow a beam. */
+static int room_for(int blocks, int depth)
 {
-    enum { A_BLOCK = 100, AN_AREA = 64, A_FOCUS = 1 << 14, UP_TO_POINTS = 12, MOST = 1 << 19 };
-    if (on_a_line)
-        return (int)fmin(blocks / JOINED_RISE, MOST);
-    const double focus = A_FOCUS * pow(fmax(model->drive_points / UP_TO_POINTS, 1), ins_dimensions(model));
-    return (int)fmin(fmin(fmax(AN_AREA * round(pow(blocks, 2.0 / 3)), round(focus)), MOST),
-                     (double)A_BLOCK * blocks);
+    enum { MOST_A_BLOCK = 150, LEAST_A_BLOCK = 4, SMALL_BYTES = 1 << 28 };
+    const int small = SMALL_BYTES / (depth * INS_BLOCK_AREA * (int)sizeof(ins_packed));
+    return (int)ins_max(ins_min((int64_t)MOST_A_BLOCK * blocks, small), (int64_t)LEAST_A_BLOCK * blocks);
 }
 
 void ins_allocate_history(ins_plan *plan)
@@ -76,9 +75,9 @@ void ins_allocate_history(ins_plan *plan)
     int count = 1;
     for (int a = 0; a < 3; a++)
         count *= blocks.across[a] = (int)ins_divide_up(model->axis[a].points, INS_BLOCK_SIDE);
-    history->room = room_for(model, count, count == blocks.across[0]);
+    history->room = room_for(count, blocks.depth);
     blocks.snapshots =
-        ins_arena_take(arena, (int64_t)history->room * blocks.depth, INS_BLOCK_AREA * sizeof(float));
+        ins_arena_take(arena, (int64_t)history->room * blocks.depth, INS_BLOCK_AREA * sizeof(ins_packed));
     const double stride = floor(CELLS_A_SNAPSHOT * ins_finest_spacing(model) / (model->c_ref * model->dt));
     history->survey = (ins_survey_map){blocks, ins_arena_take(arena, count, 2 * sizeof(float))};
     history->snapshot = (ins_snapshot_map){blocks, (unsigned)count, (unsigned)fmin(fmax(stride, 1), 1e6),
@@ -146,7 +145,8 @@ static void drop_snapshot(ins_pulse_history *history, ins_block_record *record, 
 }
 
 /* Enters the block's new sum, and drops the snapshots that tell too little. The first and the last stay. */
-static void thin_snapshots(ins_pulse_history *history, ins_block_record *record, float sum, int steps_done)
+static void thin_snapshots(ins_pulse_history *history, ins_block_record *record, float sum, int steps_done,
+                           float slack)
 {
     ins_snapshot_link *links = history->links;
     const int interval = (int)review_steps(history);
@@ -159,8 +159,8 @@ static void thin_snapshots(ins_pulse_history *history, ins_block_record *record,
     for (ins_snapshot_link *later = &links[record->latest]; record->latest && later->earlier;) {
         ins_snapshot_link *middle = &links[later->earlier];
         const ins_snapshot_link *before = &links[middle->earlier];
-        if (middle->earlier && (later->sum - before->sum <= JOINED_RISE * sum ||
-                                (float)(later->steps - before->steps) < JOINED_LENGTH * length))
+        if (middle->earlier && (later->sum - before->sum <= slack * JOINED_RISE * sum ||
+                                (float)(later->steps - before->steps) < slack * JOINED_LENGTH * length))
             drop_snapshot(history, record, &later->earlier);
         else
             later = middle;
@@ -256,6 +256,12 @@ static void book_snapshots(ins_plan *plan, const candidate *list, int count)
     ins_arena_upload(&plan->current, (int *)history->snapshot.due, due, blocks, TURNS * sizeof *due);
 }
 
+/* The fastest rise of the integral at the block's top point, roughly. */
+static float power_of(const ins_block_record *record, float top)
+{
+    return record->sum > 0 ? record->fastest_rise / record->sum * top : 0;
+}
+
 /* `sums` and `largest` are those of the integral in each block. A block beside a source that still acts is
  * always a candidate, as nothing foretells its sound. */
 static void choose_blocks(ins_plan *plan, const double *sums, const double *largest)
@@ -267,23 +273,30 @@ static void choose_blocks(ins_plan *plan, const double *sums, const double *larg
     candidate *list = ins_arena_scratch(&plan->current, blocks, sizeof *list);
     if (!ins_arena_ok(&plan->current))
         return;
-    float best[GROUPS] = {0};
+    int64_t held = 0;
+    for (int b = 0; b < blocks; b++)
+        held += history->records[b].held;
+    const float slack = held > history->room / 2 ? 2 : 1;
+    float best[GROUPS] = {0}, strongest[GROUPS] = {0};
     for (int b = 0; b < blocks; b++) {
         const float sum = (float)sums[b], top = (float)largest[b];
         arriving[b] = sum > 0 ? (sum - history->records[b].sum) / sum * top : 0;
-        driven[b] = history->source_steps[b] > (double)plan->steps_done;
+        driven[b] =
+            history->source_steps[b] > (double)plan->steps_done || (plan->model->has_p0 && !plan->steps_done);
         best[history->group[b]] = fmaxf(best[history->group[b]], top);
-        thin_snapshots(history, &history->records[b], sum, (int)plan->steps_done);
+        thin_snapshots(history, &history->records[b], sum, (int)plan->steps_done, slack);
+        strongest[history->group[b]] =
+            fmaxf(strongest[history->group[b]], power_of(&history->records[b], top));
     }
     spread_to_neighbours(&history->survey.blocks, arriving);
     spread_to_neighbours(&history->survey.blocks, driven);
     int count = 0;
     for (int b = 0; b < blocks; b++) {
-        const ins_block_record *record = &history->records[b];
         const float top = (float)largest[b], least = LEAST_SHARE * best[history->group[b]];
-        const float past = record->sum > 0 ? record->fastest_rise / record->sum * top : 0;
+        const float past = power_of(&history->records[b], top);
+        const bool strong = fmaxf(past, MOST_GAIN * arriving[b]) > LEAST_POWER * strongest[history->group[b]];
         const bool quiet = arriving[b] < JOINED_RISE * top && driven[b] == 0;
-        if (history->group[b] && (driven[b] > 0 || top + MOST_GAIN * arriving[b] > least))
+        if (history->group[b] && (driven[b] > 0 || strong || top + MOST_GAIN * arriving[b] > least))
             list[count++] =
                 (candidate){b, quiet ? 1 : TURNS, {past, quiet ? 0 : arriving[b]}, .turn = FLT_MAX};
     }
@@ -335,7 +348,10 @@ static void find_pulse_averages(ins_plan *plan)
     for (int b = 0; latest && b < block_count(history); b++)
         latest[b] = history->records[b].latest;
     const ins_pulse_average_map map = {
-        history->survey.blocks, block_count(history), (int)plan->steps_done,
+        history->survey.blocks,
+        block_count(history),
+        (int)history->snapshot.stride,
+        (int)plan->steps_done,
         ins_arena_copy(arena, latest, block_count(history), sizeof *latest),
         ins_arena_copy(arena, history->links, history->room + 1, sizeof *history->links)};
     ins_schedule schedule;
@@ -383,8 +399,8 @@ void ins_list_history(const ins_plan *plan, ins_state_list *list)
     const int64_t blocks = block_count(history), word = sizeof(float);
     if (!history->room)
         return;
-    ins_add_state(list, "snapshots", "", INS_STATE_SHARED, history->survey.blocks.snapshots)->count =
-        snapshot_floats(history);
+    ins_add_state(list, "snapshots", "", INS_STATE_SHARED, (void *)history->survey.blocks.snapshots)->count =
+        snapshot_words(history);
     ins_add_state(list, "snapshots_due", "", INS_STATE_SHARED, (void *)history->snapshot.due)->count =
         blocks * TURNS;
     ins_add_state(list, "snapshot_links", "", INS_STATE_NUMBER, (void *)history->links)->count =

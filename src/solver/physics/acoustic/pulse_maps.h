@@ -6,14 +6,38 @@
 
 enum { INS_BLOCK_SIDE = 8, INS_BLOCK_AREA = INS_BLOCK_SIDE * INS_BLOCK_SIDE, INS_SNAPSHOTS_A_REVIEW = 12 };
 
+/* A value of the integral to 0.1 %: the bits of a float, rounded to nine of the mantissa and seven of the
+ * exponent. It spans 2^-47 to 2^81, and what is less counts as 0. */
+typedef unsigned short ins_packed;
+enum { INS_PACKED_SHIFT = 14, INS_PACKED_OFFSET = 80 << 9 };
+
+typedef union {
+    float value;
+    int bits;
+} ins_float_bits;
+
+INS_POINTWISE ins_packed ins_pack(float value)
+{
+    const ins_float_bits whole = {value};
+    const int packed = ((whole.bits >> (INS_PACKED_SHIFT - 1)) + 1) / 2 - INS_PACKED_OFFSET;
+    return (ins_packed)(packed > 0 ? packed : 0);
+}
+
+INS_POINTWISE float ins_unpack(ins_packed packed)
+{
+    ins_float_bits whole;
+    whole.bits = packed ? (packed + INS_PACKED_OFFSET) << INS_PACKED_SHIFT : 0;
+    return whole.value;
+}
+
 /* The whole grid, cut into blocks. They are numbered like its points, x fastest. */
 typedef struct {
     int across[3];
     int depth;       /* planes of a block: 1 in 2D */
     int first_plane; /* of this rank */
     ins_layout layout;
-    float *integral;  /* the sum of p^2 over the steps so far, as a field */
-    float *snapshots; /* each has the integral in one block, x fastest. They are numbered from 1 */
+    float *integral;       /* the sum of p^2 over the steps so far, as a field */
+    ins_packed *snapshots; /* each has the integral in one block, x fastest. They are numbered from 1 */
 } ins_blocks;
 
 /* The part of one plane of a block that this rank has. Row j starts at integral[start[j]]. */
@@ -36,7 +60,7 @@ INS_POINTWISE ins_block_plane ins_plane_of_block(const ins_blocks *blocks, int b
     return part;
 }
 
-INS_POINTWISE float *ins_plane_of_snapshot(const ins_blocks *blocks, int snapshot, int plane)
+INS_POINTWISE ins_packed *ins_plane_of_snapshot(const ins_blocks *blocks, int snapshot, int plane)
 {
     return blocks->snapshots + ((ins_index)(snapshot - 1) * blocks->depth + plane) * INS_BLOCK_AREA;
 }
@@ -86,12 +110,12 @@ INS_POINTWISE void ins_snapshot_item(const ins_snapshot_map *map, ins_index item
     if (!snapshot)
         return;
     const ins_block_plane part = ins_plane_of_block(&map->blocks, block, plane);
-    float *copy = ins_plane_of_snapshot(&map->blocks, snapshot, plane);
+    ins_packed *copy = ins_plane_of_snapshot(&map->blocks, snapshot, plane);
     for (int j = 0; j < INS_BLOCK_SIDE; j++)
         for (int i = 0; i < INS_BLOCK_SIDE; i++)
             copy[j * INS_BLOCK_SIDE + i] =
                 j < part.rows && i < part.width
-                    ? map->blocks.integral[part.start[j] + i * map->blocks.layout.band_rows]
+                    ? ins_pack(map->blocks.integral[part.start[j] + i * map->blocks.layout.band_rows])
                     : 0;
 }
 
@@ -102,11 +126,11 @@ typedef struct {
     float sum;   /* over its points, roughly */
 } ins_snapshot_link;
 
-/* After the last step, turns the integral into the pulse average of p^2. It is too low, or 0, if the
- * snapshots start after 10 % of the integral. Items are as above. */
+/* After the last step, turns the integral into the pulse average of p^2. It is 0 where the snapshots
+ * start after 10 % of the integral. Items are as above. */
 typedef struct {
     ins_blocks blocks;
-    int count, steps;
+    int count, stride, steps;
     const int *latest; /* by block */
     const ins_snapshot_link *links;
 } ins_pulse_average_map;
@@ -122,10 +146,15 @@ INS_POINTWISE float ins_pulse_average_at(const ins_pulse_average_map *map, int l
             if (map->links[s].steps >= map->steps)
                 continue;
             const ins_window_edge edge = {(float)map->links[s].steps,
-                                          ins_plane_of_snapshot(&map->blocks, s, plane)[point] / total};
+                                          ins_unpack(ins_plane_of_snapshot(&map->blocks, s, plane)[point]) /
+                                              total};
             ins_try_window_stretch(&pass, edge, later);
             later = edge;
         }
+        if (later.level > 0.1f && later.time > (float)map->stride)
+            return 0;
+        const ins_window_edge start = {0, 0};
+        ins_try_window_stretch(&pass, start, later);
         if (ins_window_mean(&pass) <= mean)
             break;
         mean = ins_window_mean(&pass);
