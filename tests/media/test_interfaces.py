@@ -107,6 +107,36 @@ def test_a_thin_wall_lets_nothing_through(tmp_path, material, thickness, start, 
     assert behind(solve(tmp_path, [wall])) < 0.03 * behind(solve(tmp_path, []))
 
 
+def layer(start, end, material, **more):
+    return {"type": "layer", "from": start * MM, "to": end * MM, "material": material} | more
+
+
+def ball(radius, material, x):
+    return {"type": "sphere", "centre": [x * MM, 0], "radius": radius * MM, "material": material}
+
+
+@pytest.mark.parametrize(
+    "regions",
+    [
+        [layer(0, 0.2, "rigid"), layer(0.2, 50, "brain")],
+        [layer(0, 50, "rigid"), layer(-50, -0.2, "brain", normal=[-1, 0])],
+        [ball(100, "rigid", 100), ball(99.8, "brain", 100)],
+        [ball(100.2, "rigid", -100), ball(100, "water", -100)],
+    ],
+    ids=["backed", "hidden", "hollow", "around the source"],
+)
+def test_a_wall_that_later_shapes_leave_thin_lets_nothing_through(tmp_path, regions):
+    assert behind(solve(tmp_path, regions)) < 0.03 * behind(solve(tmp_path, []))
+
+
+def test_a_hole_in_a_thin_wall_stays_open(tmp_path):
+    def through(depth):
+        hole = {"type": "box", "from": [0, -4 * MM], "to": [depth * MM, 4 * MM], "material": "water"}
+        return behind(solve(tmp_path, [layer(0, 0.2, "rigid"), hole]))
+
+    assert through(0.2) == pytest.approx(through(9), rel=0.01)
+
+
 def test_a_rigid_wall_of_voxels_holds_or_is_refused(tmp_path):
     def wall(voxels):
         labels = np.zeros((16, 200, 1), np.uint8)

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "input/scene/medium/sample.h"
+#include "input/scene/medium/walls.h"
 #include "problem/medium/rigid.h"
 
 #define FINEST_PITCH 0.125 /* of voxels that are filtered as they are, in grid points */
@@ -36,27 +37,6 @@ ins_neighbourhood ins_domain_box(const ins_domain *domain)
     return box;
 }
 
-/* A thin rigid layer, shell or plate would leak, so it grows on the side away from the sound. A box that is
- * small in more ways than one is no wall, and keeps its size. */
-static void thicken_wall(ins_region *region, const double sound_start[3], double least)
-{
-    ins_surface *thin = NULL;
-    for (ins_surface *pair = region->surfaces; pair + 1 < region->surfaces + region->shape_surfaces;
-         pair += 2) {
-        if (pair[1].offset - pair[0].offset >= least)
-            continue;
-        if (thin)
-            return;
-        thin = pair;
-    }
-    double normal[3];
-    if (thin &&
-        ins_distance_to(&thin[0], sound_start, normal) > ins_distance_to(&thin[1], sound_start, normal))
-        thin[1].offset = thin[0].offset + least;
-    else if (thin)
-        thin[0].offset = thin[1].offset - least;
-}
-
 static ins_status make_source(const ins_painting *painting, ins_mixer mixer, const ins_domain *domain,
                               const ins_laying *laying, source **out, ins_error *err)
 {
@@ -68,12 +48,12 @@ static ins_status make_source(const ins_painting *painting, ins_mixer mixer, con
     *from->painting = *painting;
     INS_TAKE(laying->pool, from->painting->regions, painting->count, err);
     INS_TAKE(laying->pool, voxels, painting->count, err);
-    for (int i = 0; i < painting->count; i++) {
-        ins_region region = painting->regions[i];
-        if (painting->palette.paints[region.paint].rigid)
-            thicken_wall(&region, painting->sound_start, INS_THINNEST_WALL * domain->spacing);
-        from->painting->regions[i] = ins_region_on(domain, &region, &voxels[i]);
-    }
+    ins_region *regions = from->painting->regions;
+    for (int i = 0; i < painting->count; i++)
+        regions[i] = painting->regions[i];
+    ins_thicken_walls(from->painting, INS_THINNEST_WALL * domain->spacing);
+    for (int i = 0; i < painting->count; i++)
+        regions[i] = ins_region_on(domain, &regions[i], &voxels[i]);
     INS_TAKE(laying->pool, from->regions, painting->count, err);
     INS_TAKE(laying->pool, from->caches, laying->threads, err);
     for (int thread = 0; thread < laying->threads; thread++) {

@@ -1,0 +1,93 @@
+#include "input/scene/medium/walls.h"
+
+#define ROUNDING 1e-9
+
+/* 1 if two surfaces are parallel planes or concentric spheres, -1 if planes with opposite vectors, else 0. */
+static double alignment(const ins_surface *one, const ins_surface *other)
+{
+    const double *a = one->vector, *b = other->vector, cosine = ins_dot(a, b);
+    if (one->sphere || other->sphere)
+        return one->sphere == other->sphere &&
+               fabs(a[0] - b[0]) + fabs(a[1] - b[1]) + fabs(a[2] - b[2]) < ROUNDING;
+    return fabs(cosine) > 1 - ROUNDING ? round(cosine) : 0;
+}
+
+/* How far an aligned surface lies inside a face. */
+static double depth_of(const ins_surface *surface, const ins_surface *face)
+{
+    return face->sign * (face->offset - alignment(surface, face) * surface->offset);
+}
+
+static bool faces_as(const ins_surface *surface, const ins_surface *face)
+{
+    return alignment(surface, face) * surface->sign * face->sign > 0;
+}
+
+/* Whether a shape ends at one of the wall's edges, so that it is not behind the face. */
+static bool lies_beside(const ins_region *shape, const ins_region *wall, const ins_surface *face)
+{
+    for (const ins_surface *edge = wall->surfaces; edge < wall->surfaces + wall->shape_surfaces; edge++)
+        for (const ins_surface *end = shape->surfaces; end < shape->surfaces + shape->shape_surfaces; end++)
+            if (!alignment(edge, face) && alignment(end, edge) && !faces_as(end, edge) &&
+                depth_of(end, edge) < ROUNDING)
+                return true;
+    return false;
+}
+
+static bool is_rigid(const ins_painting *painting, const ins_region *region)
+{
+    return painting->palette.paints[region->paint].rigid;
+}
+
+static bool cuts(const ins_painting *painting, const ins_region *shape, const ins_region *wall,
+                 const ins_surface *face)
+{
+    return shape == wall || (!is_rigid(painting, shape) && !shape->lens && !lies_beside(shape, wall, face));
+}
+
+/* From a face to the wall's other side, or to where a later shape begins. */
+static double thickness_at(const ins_painting *painting, const ins_region *wall, const ins_surface *face)
+{
+    double thickness = INFINITY;
+    for (const ins_region *shape = wall; shape < painting->regions + painting->count; shape++)
+        for (int s = cuts(painting, shape, wall, face) ? shape->shape_surfaces : 0; s-- > 0;) {
+            const ins_surface *surface = &shape->surfaces[s];
+            if (alignment(surface, face) && faces_as(surface, face) == (shape != wall) &&
+                depth_of(surface, face) > ROUNDING)
+                thickness = fmin(thickness, depth_of(surface, face));
+        }
+    return thickness;
+}
+
+static void thicken(ins_painting *painting, ins_region *wall, ins_surface face, double least)
+{
+    double normal[3];
+    const double thickness = thickness_at(painting, wall, &face);
+    const bool inward = -ins_distance_to(&face, painting->sound_start, normal) < thickness / 2;
+    const double low = inward ? thickness : thickness - least, high = inward ? least : 0;
+    for (ins_region *shape = wall; thickness < least && shape < painting->regions + painting->count; shape++)
+        for (int s = cuts(painting, shape, wall, &face) ? shape->shape_surfaces : 0; s-- > 0;) {
+            ins_surface *surface = &shape->surfaces[s];
+            const double way = alignment(surface, &face), depth = depth_of(surface, &face);
+            if (way && depth > low - ROUNDING && depth < high + ROUNDING)
+                surface->offset = way * (face.offset - face.sign * (inward ? high : low));
+        }
+}
+
+/* A box that is small across a face is no wall, and keeps its size. */
+static bool is_narrow(const ins_region *wall, const ins_surface *face, double least)
+{
+    for (const ins_surface *pair = wall->surfaces; pair + 1 < wall->surfaces + wall->shape_surfaces;
+         pair += 2)
+        if (!alignment(pair, face) && pair[1].offset - pair[0].offset < least)
+            return true;
+    return false;
+}
+
+void ins_thicken_walls(ins_painting *painting, double least)
+{
+    for (ins_region *wall = painting->regions; wall < painting->regions + painting->count; wall++)
+        for (int s = 0; is_rigid(painting, wall) && s < wall->shape_surfaces; s++)
+            if (!is_narrow(wall, &wall->surfaces[s], least))
+                thicken(painting, wall, wall->surfaces[s], least);
+}
