@@ -139,6 +139,11 @@ def test_a_settled_tone_has_figures_in_a_shadow(scenes):
     assert np.isfinite(peaks(scenes, scene)["brain"]).all() and "left out" not in scenes.log
 
 
+def test_what_a_thin_wall_gains_has_no_peak(scenes):
+    got = peaks(scenes, SCENE | {"medium": layers((12, "rigid"), (12.2, "brain")), "drive": TONE})
+    assert got["brain"][0] < 0.03 * got["water"][0]
+
+
 def test_a_weak_target_waits_for_the_echo_of_a_pulse(scenes):
     scene = SCENE | {
         "medium": layers((16, "rigid")),

@@ -143,7 +143,7 @@ static ins_status find_spots(ins_hot_spots *spots, ins_statistic statistic, ins_
     const ins_transducer_set *set = spots->set;
     ins_exposure field = {.result = spots->warming.rise};
     field.result.channels[0].statistic = statistic;
-    INS_TRY(ins_find_peaks(&field, set->media, spots->peaks, err));
+    INS_TRY(ins_find_peaks(&field, ins_media_as_laid(set->media), spots->peaks, err));
     spots->found_count = 0;
     for (int m = 0; m < spots->material_count; m++) {
         const ins_peak *peak = &spots->peaks[m][INS_PEAK_PRESSURE];

@@ -7,6 +7,7 @@
 #include "input/scene/medium/scatterers.h"
 #include "input/scene/medium/stepping.h"
 
+#include "input/scene/medium/walls.h"
 #include "problem/medium/rigid.h"
 #include "problem/medium/steady.h"
 
@@ -237,6 +238,23 @@ static ins_status lay_solid(const ins_media *media, const ins_domain *domain, co
     return INS_OK;
 }
 
+static ins_status copy_with_thick_walls(ins_media *media, const ins_domain *domain, const ins_laying *laying,
+                                        ins_error *err)
+{
+    ins_media *copy;
+    INS_TAKE(laying->pool, copy, 1, err);
+    *copy = *media;
+    INS_TRY(ins_thicken_walls(&copy->medium, domain->spacing, laying, err));
+    INS_TRY(ins_region_tree_build(&copy->medium, laying->pool, &copy->tree, err));
+    media->thickened = copy;
+    return INS_OK;
+}
+
+const ins_media *ins_media_as_laid(const ins_media *media)
+{
+    return media->thickened ? media->thickened : media;
+}
+
 ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads, ins_model *model,
                          ins_error *err)
 {
@@ -244,6 +262,8 @@ ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads
     INS_TRY(check_sizes(media, domain, err));
     INS_TRY(check_walls(media, domain, err));
     INS_TRY(ins_check_scatterers(media, domain, err));
+    if (media->has_rigid)
+        INS_TRY(copy_with_thick_walls(media, domain, &laying, err));
 
     model->c_ref = reference_speed(media, domain);
     model->has_p0 = media->pressure.count > 0;

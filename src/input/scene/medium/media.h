@@ -34,6 +34,9 @@ void ins_media_sound_is_the_drive(ins_media *media, bool alone);
 
 bool ins_media_has_rigid(const ins_media *media);
 
+/* Once it is laid: the medium with its thin walls as thick as the grid has them. */
+const ins_media *ins_media_as_laid(const ins_media *media);
+
 /* From now on, metal counts only if it comes within a margin of these ranges of the domain's axes. */
 void ins_media_confine(ins_media *media, const ins_domain *domain, const double range[3][2], double margin);
 

@@ -10,10 +10,11 @@ struct ins_media {
     const ins_node *node; /* may be NULL */
     ins_materials materials;
     ins_painting medium, pressure;
-    ins_region_tree tree;  /* of the medium */
-    bool other_sound;      /* an initial pressure, or a caller's source at another frequency */
-    bool single_frequency; /* linear, with a continuous drive */
-    double exponent;       /* as the scene sets it; NaN if it does not */
+    ins_region_tree tree;        /* of the medium */
+    struct ins_media *thickened; /* a copy with the rigid walls as they were last laid; may be NULL */
+    bool other_sound;            /* an initial pressure, or a caller's source at another frequency */
+    bool single_frequency;       /* linear, with a continuous drive */
+    double exponent;             /* as the scene sets it; NaN if it does not */
     bool exported;
     bool has_gas, has_rigid, has_dense; /* some paints are, or are neither */
     float lightest, heaviest;           /* of those that are neither, without stray metal */

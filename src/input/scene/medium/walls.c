@@ -1,5 +1,8 @@
 #include "input/scene/medium/walls.h"
 
+#include "base/stop.h"
+#include "problem/medium/rigid.h"
+
 #define ROUNDING 1e-9
 
 /* 1 if two surfaces are parallel planes or concentric spheres, -1 if planes with opposite vectors, else 0. */
@@ -39,37 +42,39 @@ static bool is_rigid(const ins_painting *painting, const ins_region *region)
     return painting->palette.paints[region->paint].rigid;
 }
 
-static bool cuts(const ins_painting *painting, const ins_region *shape, const ins_region *wall,
-                 const ins_surface *face)
+static bool may_cut(const ins_painting *painting, const ins_region *shape, const ins_region *wall)
 {
-    return shape == wall || (!is_rigid(painting, shape) && !shape->lens && !lies_beside(shape, wall, face));
+    return shape == wall || (!is_rigid(painting, shape) && !shape->lens);
 }
 
-/* From a face to the wall's other side, or to where a later shape begins. */
-static double thickness_at(const ins_painting *painting, const ins_region *wall, const ins_surface *face)
+/* From a face to the wall's other side, or to where a later shape begins, if that is below `least`. */
+static double thickness_at(const ins_painting *painting, const ins_region *wall, const ins_surface *face,
+                           double least)
 {
-    double thickness = INFINITY;
     for (const ins_region *shape = wall; shape < painting->regions + painting->count; shape++)
-        for (int s = cuts(painting, shape, wall, face) ? shape->shape_surfaces : 0; s-- > 0;) {
+        for (int s = may_cut(painting, shape, wall) ? shape->shape_surfaces : 0; s-- > 0;) {
             const ins_surface *surface = &shape->surfaces[s];
-            if (alignment(surface, face) && faces_as(surface, face) == (shape != wall) &&
-                depth_of(surface, face) > ROUNDING)
-                thickness = fmin(thickness, depth_of(surface, face));
+            if (!(fabs(fabs(surface->offset) - fabs(face->offset)) < least)) /* a quick way past most */
+                continue;
+            const double depth = depth_of(surface, face);
+            if (alignment(surface, face) && faces_as(surface, face) == (shape != wall) && depth > ROUNDING &&
+                depth < least && !lies_beside(shape, wall, face))
+                least = depth;
         }
-    return thickness;
+    return least;
 }
 
 static void thicken(ins_painting *painting, ins_region *wall, ins_surface face, double least)
 {
     double normal[3];
-    const double thickness = thickness_at(painting, wall, &face);
+    const double thickness = thickness_at(painting, wall, &face, least);
     const bool inward = -ins_distance_to(&face, painting->sound_start, normal) < thickness / 2;
     const double low = inward ? thickness : thickness - least, high = inward ? least : 0;
     for (ins_region *shape = wall; thickness < least && shape < painting->regions + painting->count; shape++)
-        for (int s = cuts(painting, shape, wall, &face) ? shape->shape_surfaces : 0; s-- > 0;) {
+        for (int s = may_cut(painting, shape, wall) ? shape->shape_surfaces : 0; s-- > 0;) {
             ins_surface *surface = &shape->surfaces[s];
             const double way = alignment(surface, &face), depth = depth_of(surface, &face);
-            if (way && depth > low - ROUNDING && depth < high + ROUNDING)
+            if (way && depth > low - ROUNDING && depth < high + ROUNDING && !lies_beside(shape, wall, &face))
                 surface->offset = way * (face.offset - face.sign * (inward ? high : low));
         }
 }
@@ -84,10 +89,18 @@ static bool is_narrow(const ins_region *wall, const ins_surface *face, double le
     return false;
 }
 
-void ins_thicken_walls(ins_painting *painting, double least)
+ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_laying *laying, ins_error *err)
 {
-    for (ins_region *wall = painting->regions; wall < painting->regions + painting->count; wall++)
+    const double least = INS_THINNEST_WALL * spacing;
+    const ins_region *stated = painting->regions;
+    INS_TAKE(laying->pool, painting->regions, painting->count, err);
+    for (int i = 0; i < painting->count; i++)
+        painting->regions[i] = stated[i];
+    for (ins_region *wall = painting->regions; wall < painting->regions + painting->count; wall++) {
+        INS_TRY(ins_check_stop(laying->stop, err));
         for (int s = 0; is_rigid(painting, wall) && s < wall->shape_surfaces; s++)
             if (!is_narrow(wall, &wall->surfaces[s], least))
                 thicken(painting, wall, wall->surfaces[s], least);
+    }
+    return INS_OK;
 }

@@ -3,9 +3,12 @@
 #define INS_SCENE_MEDIUM_WALLS_H
 
 #include "input/scene/medium/painting.h"
+#include "problem/medium/lattice.h"
 
-/* Makes each wall `least` thick, also one that later shapes leave thin. Their surfaces move with the wall's,
- * so that what lies behind it does not hide what it gains, and a hole through it stays open. */
-void ins_thicken_walls(ins_painting *painting, double least);
+/* Gives the painting a copy of its regions, in which each wall is thick enough for the spacing, also one that
+ * later shapes leave thin. Their surfaces move with the wall's, so that what lies behind it does not hide
+ * what it gains, and a hole through it stays open. */
+ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_laying *laying,
+                             ins_error *err);
 
 #endif

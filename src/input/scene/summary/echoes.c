@@ -188,7 +188,7 @@ static ins_status bound_pulse(const ins_outcome *outcome, ins_sound_left sound, 
     last.result.count = INS_SQUARES;
     last.result.channels[INS_HIGHS] = last.result.channels[INS_LOWS] =
         (ins_channel){INS_P, INS_FINAL, INS_SIGNED_SQUARE, NULL};
-    const ins_status status = ins_find_peaks(&last, outcome->set->media, left, err);
+    const ins_status status = ins_find_peaks(&last, ins_media_as_laid(outcome->set->media), left, err);
     double echo = 0;
     for (int m = 0; status == INS_OK && m < count; m++)
         echo = fmax(echo, sound.may_focus ? left[m][INS_PEAK_PRESSURE].value / CONVERGING

@@ -334,7 +334,7 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
         INS_TRY(ins_read_at(&outcome->exposure, outcome->model, set->media, set->target.position,
                             &outcome->target, err));
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
-    INS_TRY(ins_find_peaks(&outcome->exposure, outcome->set->media, outcome->peaks, err));
+    INS_TRY(ins_find_peaks(&outcome->exposure, ins_media_as_laid(set->media), outcome->peaks, err));
     INS_TRY(ins_drop_unfinished_peaks(outcome, summary->outcome.problem, user_of_figures(summary),
                                       summary->reports.chosen, err));
     INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, err));
