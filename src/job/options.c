@@ -118,6 +118,8 @@ static const option table[] = {
      CHOICE, AT(alpha_mode), 0, 0},
     {{"alpha_cutoff", "HZ", "compensate fades out from half this frequency up to it", PHYSICS, 0, false},
      REAL, AT(alpha_cutoff), 0, INT64_MAX},
+    {{"keep_steep", NULL, "give the grid's own extremes and heating at a shock", PHYSICS, 0, false},
+     SWITCH, AT(keep_steep), 0, 0},
 
     {{"checkpoint_file", "FILE", "where to pause; the same command resumes", CHECKPOINTS, 0, true},
      PATH, AT(checkpoint_file), 0, 0},
@@ -374,6 +376,7 @@ void ins_options_describe(const ins_options *options, ins_request *request)
         request->band.fraction = options->receive_bandwidth;
     request->compensate = options->alpha_mode == INS_COMPENSATE;
     request->alpha_cutoff = options->alpha_cutoff;
+    request->keep_steep = options->keep_steep;
     request->relaxation = options->alpha_mode == INS_RELAXED;
     request->no_dispersion |= options->alpha_mode == INS_NO_DISPERSION;
     request->no_absorption |= options->alpha_mode == INS_NO_ABSORPTION;

@@ -29,7 +29,7 @@ typedef struct {
     int64_t harmonics, transmission;
     double receive_frequency, receive_bandwidth;
     double frequency, until_steady, alpha_cutoff;
-    bool copy_sensor_mask, export, cuda_aware_mpi;
+    bool copy_sensor_mask, keep_steep, export, cuda_aware_mpi;
     bool results[INS_RESULT_FLAGS];
     /* The text of the scene as it was when it was named, and the folder of `scene_text` with its separator.
      * Both belong to the job, and may be NULL. */

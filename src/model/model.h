@@ -135,6 +135,9 @@ typedef enum {
     INS_RUN_MIN,
     INS_RUN_SQUARES, /* the mean of p^2: over the pulse with `materials_near`, or else over the tones' window
                       */
+    /* If `steep` is measured: the ripple, and the greatest size of the pressure. */
+    INS_RUN_RIPPLE,
+    INS_RUN_GREATEST,
     INS_STATISTICS
 } ins_statistic;
 
@@ -146,6 +149,17 @@ typedef struct {
     int index[3][INS_TRACE_TAPS];
     float weight[3][INS_TRACE_TAPS];
 } ins_trace;
+
+/* What a run gives of a wave that is too steep for its grid (model/steepness.h). */
+typedef struct {
+    bool measured;            /* otherwise all is 0 */
+    double points;            /* in a wavelength of the drive; 0 if that is not known */
+    double highest_frequency; /* that the grid carries in all of the medium */
+    double per_pascal;        /* 1 / the pressure from which steepening may fill the band */
+    bool smooth_troughs;      /* the pressure's minima leave out the ripple of shocks */
+    bool heating_holds;       /* even there */
+    bool kept;                /* results are the grid's own there, and not NaN */
+} ins_steep_recording;
 
 typedef struct {
     ins_sensors sensors;
@@ -159,7 +173,7 @@ typedef struct {
     bool wanted[INS_QUANTITIES][INS_STATISTICS];
     bool velocities_on_grid; /* every velocity result is moved onto the grid points; k-Wave's are staggered */
     bool exposure;           /* time stepping keeps the INS_RUN_ results, for the safety figures */
-    bool smooth_troughs;     /* the pressure's minima leave out the ripple of shocks */
+    ins_steep_recording steep;
     double frequency;        /* of the tones, in Hz; 0 if there is none */
     double steady_tolerance; /* the run ends once the amplitude changes by less; 0 to do every step */
     /* For the exposure to a pulse; otherwise NULL. Gives a bit for each material whose peaks are sought

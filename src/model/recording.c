@@ -50,7 +50,9 @@ ins_text ins_result_name(ins_quantity quantity, ins_statistic statistic)
                                                         [INS_FINAL] = "_final",
                                                         "_run_max",
                                                         "_run_min",
-                                                        "_run_squares"};
+                                                        "_run_squares",
+                                                        "_ripple",
+                                                        "_greatest"};
     const ins_statistic kind = ins_kind_of(statistic);
     const int part = (int)(statistic - kind);
     const char *tone = kind != INS_TONE && kind != INS_TONE_ALL ? "" : part % 2 ? "_phase" : "_amp";

@@ -199,8 +199,8 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err)
         if (problem->inputs[i].hooks->load)
             INS_TRY(problem->inputs[i].hooks->load(problem->inputs[i].object, problem, err));
     problem->new_grid = false;
-    model->recording.smooth_troughs = ins_troughs_ring(problem);
     model->drive_points = model->recording.exposure ? ins_points_for_drive(problem) : 0;
+    model->recording.steep = ins_choose_steep_recording(problem);
     INS_TRY(make_sources(problem, err));
     ins_choose_window_of_samples(problem);
     return INS_OK;

@@ -70,10 +70,8 @@ typedef struct {
     double (*loss_at)(const void *medium, const int point[3], double frequency);
     const void *medium;
     bool heterogeneous, nonlinear, has_solid, has_wall, has_p0;
-    double b_on_a; /* the greatest */
-    /* The shock parameter of the drive's beam at a position, or its greatest for NULL, given `medium`. It
-     * holds from the load on, and is NULL if the beam's shape is not known. */
-    double (*shock_at)(const void *medium, const double *position);
+    double b_on_a;          /* the greatest */
+    double shock_parameter; /* the greatest that the drive's beam is foreseen to reach; 0 if not known */
     bool no_dispersion, no_absorption, relaxation, compensate; /* from --alpha_mode */
     double alpha_cutoff;
 
@@ -95,6 +93,7 @@ typedef struct {
     double steady_tolerance;
     int harmonics;
     int64_t snapshot_steps;
+    bool keep_steep;
     int transmissions;  /* that a scene has, if none is picked; this request is then that of the first */
     ins_band_pass band; /* of the sensors */
 } ins_request;

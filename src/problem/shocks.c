@@ -1,18 +1,21 @@
 #include "problem/shocks.h"
 
 #include "base/numbers.h"
+#include "model/steepness.h"
 #include "problem/loss_band.h"
 #include "problem/parts.h"
 #include "problem/results.h"
-#include "problem/wave.h"
+#include "problem/survey.h"
 #include "solver/physics/acoustic/stability.h"
 
 #include <math.h>
 
-/* In a wavelength. The viscosity of a front sets in at half as many. */
-enum { POINTS_FOR_A_FRONT = 128 };
+enum { POINTS_FOR_A_FRONT = 128 }; /* in a wavelength */
 
-#define STEEP_SIGMA 0.6 /* from here on, ripple may reach the troughs */
+static bool absorbs_shocks(const ins_model *model)
+{
+    return model->medium.nonlinear && model->medium.absorbs_shocks;
+}
 
 /* Whether the sound cannot spread, as at most one axis has an absorbing layer. */
 static bool is_plane(const ins_model *model)
@@ -23,69 +26,15 @@ static bool is_plane(const ins_model *model)
     return open <= 1 && !model->axisymmetric;
 }
 
-/* Of a source whose beam is not known: beta k L p / (rho c^2) over the length of the domain, without loss.
- * On the way to a focus, the mean amplitude is about twice the source's. */
-static double rough_shock_parameter(const ins_problem *problem)
+static bool has_clean_fronts(const ins_problem *problem)
 {
-    const ins_request *request = &problem->request;
-    const double impedance = (request->lightest > 0 ? request->lightest : 1000) * request->slowest;
-    double pressure = 0, length = 0;
-    for (int target = 0; target < INS_DRIVEN; target++) {
-        const ins_drive *drive = request->drives[target];
-        const double peak = drive ? ins_wave_peak(&drive->wave) * (target == INS_P ? 1 : impedance) : 0;
-        for (int64_t e = 0; drive && e < drive->element_count; e++)
-            pressure = fmax(pressure, peak * fabs(drive->elements[e].amplitude));
-    }
-    for (int a = 0; a < 3; a++)
-        length = fmax(length, problem->domain.size[a] * problem->model.axis[a].spacing);
-    const double wavelength = ins_points_for_drive(problem) * ins_widest_spacing(&problem->model);
-    return (is_plane(&problem->model) ? 1 : 2) * (1 + request->b_on_a / 2) * 2 * INS_PI * length /
-           wavelength * pressure / (impedance * request->slowest);
-}
-
-double ins_shock_parameter(const ins_problem *problem, const double *position)
-{
-    const ins_request *request = &problem->request;
-    const ins_medium *medium = &problem->model.medium;
-    if (!medium->nonlinear || !medium->absorbs_shocks || !ins_first_drive(request) || request->slowest == 0)
-        return 0;
-    return request->shock_at ? request->shock_at(request->medium, position) : rough_shock_parameter(problem);
+    return is_plane(&problem->model) && ins_points_for_drive(problem) + 0.5 > POINTS_FOR_A_FRONT;
 }
 
 /* Up to the shock, this is where a focus's peak comes within about 2 % of a fine grid's. */
-double ins_points_for_steep_wave(double sigma, bool plane)
+double ins_points_for_steep_beam(double sigma)
 {
-    return sigma <= INS_SHOCK_SIGMA ? ceil(3.2 / (0.882 - sigma)) : plane ? POINTS_FOR_A_FRONT : INFINITY;
-}
-
-bool ins_grid_shows_peak(const ins_problem *problem, double sigma)
-{
-    const double harmless = 0.04; /* the second harmonic is under 2 % */
-    return sigma < harmless ||
-           ins_points_for_drive(problem) + 0.5 > ins_points_for_steep_wave(sigma, is_plane(&problem->model));
-}
-
-bool ins_grid_shows_intensity(const ins_problem *problem, double sigma)
-{
-    return ins_grid_shows_peak(problem, sigma) ||
-           ins_points_for_drive(problem) + 0.5 > fmin(20 * sigma - 6, INS_POINTS_FOR_INTENSITY);
-}
-
-void ins_warn_of_shocks(const ins_problem *problem)
-{
-    const double sigma = ins_shock_parameter(problem, NULL);
-    if (ins_grid_shows_peak(problem, sigma))
-        return;
-    const double wanted = ins_points_for_steep_wave(sigma, is_plane(&problem->model));
-    ins_error remedy;
-    ins_explain(&remedy, isinf(wanted) ? "no grid shows a beam's shock" : "%g points show them",
-                wanted == POINTS_FOR_A_FRONT ? INS_POINTS_FOR_A_SHOCK : wanted);
-    ins_warn(
-        problem, INS_ITEM_SPACING,
-        "has %.3g points a wavelength, and the sound %s strong enough to %s. Where it does, series and "
-        "maxima of the pressure can be 30 %% off or more, and the heating under half of the true one; %s",
-        ins_points_for_drive(problem), problem->request.shock_at ? "is" : "may be",
-        sigma > INS_SHOCK_SIGMA ? "form a shock" : "grow more harmonics than those carry", remedy.message);
+    return sigma <= INS_SHOCK_SIGMA ? ceil(3.2 / (0.882 - sigma)) : INFINITY;
 }
 
 /* The step that the user has set, as a CFL number; 0 if it is open. */
@@ -99,11 +48,11 @@ static double given_cfl(const ins_problem *problem)
 ins_shocks ins_shocks_for(const ins_problem *problem)
 {
     const ins_model *model = &problem->model;
-    if (!model->medium.nonlinear || !model->medium.absorbs_shocks)
+    if (!absorbs_shocks(model))
         return (ins_shocks){0};
-    /* In full, these leave a front that overshoots by about as much as its width takes off a sawtooth. */
-    const double front = fmax(0, fmin(2 * ins_points_for_drive(problem) / POINTS_FOR_A_FRONT - 1, 1));
-    ins_shocks shocks = {.on_all = 1.55 * front, .on_short = 1 - 0.6 * front};
+    /* These leave a front that overshoots by about as much as its width takes off a sawtooth. */
+    const ins_shocks front = {.on_all = 1.55, .on_short = 0.4};
+    ins_shocks shocks = has_clean_fronts(problem) ? front : (ins_shocks){.on_short = 1};
     /* The shortest wave may take half the viscosity that the usual step bears. A longer step bears less. */
     const int axes = (model->axis[0].points > 1) + (model->axis[1].points > 1) + (model->axis[2].points > 1);
     const double room = given_cfl(problem) > 0.35 ? 0.02 * axes : 0.06 * (4 - axes);
@@ -117,27 +66,70 @@ bool ins_shocks_hold(const ins_problem *problem)
     return now.on_all == then->on_all && now.most == then->most;
 }
 
-/* A gas turns a steep wave upside down. The filter would blunt that trough, so it waits for a shock. An
- * initial pressure starts with a jump, and on a grid of few points the filter would weaken the wave itself.
- */
-bool ins_troughs_ring(const ins_problem *problem)
+static double slowest_of(const ins_problem *problem)
 {
-    const ins_request *request = &problem->request;
-    const bool wanted = request->kind == INS_FROM_SCENE ||
-                        request->results & (ins_result_bit("p_min") | ins_result_bit("p_min_all"));
-    const double sigma = wanted && !request->has_p0 ? ins_shock_parameter(problem, NULL) : 0;
-    if (sigma <= (problem->model.medium.gas_share.read ? INS_SHOCK_SIGMA : STEEP_SIGMA))
-        return false;
-    const double points = ins_points_for_drive(problem) + 0.5;
-    return points > INS_POINTS_FOR_TROUGHS && (points <= POINTS_FOR_A_FRONT || !is_plane(&problem->model));
+    return problem->request.slowest > 0 ? problem->request.slowest : problem->model.c_ref;
 }
 
-/* The trough runs into the shock from sigma = pi / 2 on. The front and the filter are about two points wide,
- * so they reach it sooner, and take what the sawtooth falls by over that width. */
-double ins_sawtooth_factor(const ins_problem *problem, double sigma)
+/* Short pulses and sharp edges fill the band too. So ripple counts only at pressures that can have made it:
+ * this is the part that the grid's shortest wave gives to its second harmonic over the grid's length, beta k
+ * L p / (2 rho c^2). */
+static double steepening_per_pascal(const ins_problem *problem)
 {
-    if (!problem->model.recording.smooth_troughs || !problem->request.shock_at)
-        return 1;
-    const double points = ins_points_for_drive(problem), onset = 1.4 - 4 / points;
-    return 1 + (0.03 + 3.7 / points) * fmax(0, fmin((sigma - onset) / 0.9, 1));
+    const ins_axis *axis = problem->model.axis;
+    const double density = problem->request.lightest > 0 ? problem->request.lightest : 1000;
+    const double longest = fmax(axis[0].points, fmax(axis[1].points, axis[2].points));
+    return (1 + problem->request.b_on_a / 2) * INS_PI * longest / (2 * density * pow(slowest_of(problem), 2));
+}
+
+/* The filter of troughs would weaken the wave itself on a grid of few points, and any wave of an initial
+ * pressure. It also blunts a steep wave that a gas has turned upside down, so there it waits for a shock. */
+ins_steep_recording ins_choose_steep_recording(const ins_problem *problem)
+{
+    const ins_request *request = &problem->request;
+    if (!absorbs_shocks(&problem->model) || has_clean_fronts(problem))
+        return (ins_steep_recording){0};
+    const double points = request->has_p0 ? 0 : ins_points_for_drive(problem);
+    const bool minima = request->kind == INS_FROM_SCENE ||
+                        request->results & (ins_result_bit("p_min") | ins_result_bit("p_min_all"));
+    const bool mild_beside_gas = problem->model.medium.gas_share.read && request->shock_parameter > 0 &&
+                                 request->shock_parameter <= INS_SHOCK_SIGMA;
+    return (ins_steep_recording){
+        true,
+        points,
+        ins_highest_frequency(&problem->model, slowest_of(problem)),
+        steepening_per_pascal(problem),
+        .smooth_troughs = minima && !mild_beside_gas && points + 0.5 > INS_POINTS_FOR_TROUGHS,
+        .heating_holds = is_plane(&problem->model) && points + 0.5 > INS_POINTS_FOR_PLANE_HEATING,
+        .kept = request->keep_steep};
+}
+
+void ins_warn_of_shocks(const ins_problem *problem)
+{
+    if (problem->model.recording.steep.measured && problem->request.shock_parameter > 1)
+        ins_warn(problem, INS_ITEM_SPACING,
+                 "has %.3g points a wavelength, and the sound is strong enough to form a shock. Where it "
+                 "does, the "
+                 "run will give no peak pressure",
+                 ins_points_for_drive(problem));
+}
+
+void ins_warn_of_steepness(const ins_problem *problem)
+{
+    const ins_steep_recording *steep = &problem->model.recording.steep;
+    if (!ins_sim_too_steep(problem->sim))
+        return;
+    ins_error results, remedy;
+    ins_explain(&results,
+                steep->kept ? "extremes%s are the grid's own, as %s asks, and can be 30 %% off or more"
+                            : "extremes%s are NaN; %s gives the grid's own, which can be 30 %% off or more",
+                steep->heating_holds ? "" : " and heating", ins_option_text(problem, "--keep_steep"));
+    ins_explain(&remedy,
+                is_plane(&problem->model) ? "A plane wave's shock takes %d points a wavelength"
+                                          : "Try half the spacing; but no grid shows a beam's shock, and the "
+                                            "ends of a rectangular burst form one at a focus",
+                INS_POINTS_FOR_A_SHOCK);
+    ins_warn(problem, INS_ITEM_SPACING,
+             "is too coarse for the wave, which has grown steep. Where it has, series ring, and %s. %s",
+             results.message, remedy.message);
 }

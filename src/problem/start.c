@@ -4,6 +4,7 @@
 #include "base/stop.h"
 #include "problem/check.h"
 #include "problem/report.h"
+#include "problem/shocks.h"
 
 static ins_status ready(ins_problem *problem, ins_error *err)
 {
@@ -65,6 +66,7 @@ static ins_status check_settled(const ins_problem *problem, ins_error *err)
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
 {
     INS_TRY(check_settled(problem, err));
+    ins_warn_of_steepness(problem);
     for (int i = 0; i < problem->input_count; i++)
         if (problem->inputs[i].hooks->conclude)
             INS_TRY(problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err));

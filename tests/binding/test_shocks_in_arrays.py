@@ -1,28 +1,64 @@
-"""Arrays whose wave forms a shock."""
+"""Arrays whose wave forms a shock, which nothing foresees."""
 
 import insonify
+import numpy as np
 import pytest
 
 from tests.scene.harness import FREQUENCY, SPEED
-from tests.scene.test_shocks import PRESSURE, WAVELENGTH
+from tests.scene.test_shocks import PRESSURE, SHOCK_LENGTH, WAVELENGTH
+
+SPACING = WAVELENGTH / 24
+SIGMAS = np.array([0.5, 1, 1.8])
 
 
-@pytest.mark.parametrize("share", [1, 0.2])
-def test_arrays_keep_the_ripple_out_of_their_minima_and_say_so(caplog, share):
-    found = insonify.Simulation(
-        shape=[120],
-        spacing=WAVELENGTH / 24,
-        sound_speed=SPEED,
-        BonA=5,
-        duration=14 / FREQUENCY,
-        source_points=[4],
-        source_p=share * PRESSURE,
-        source_frequency=FREQUENCY,
-        source_ramp=4,
-        sensor_points=[4 + 78],
-        record=["p_raw", "p_min"],
-        threads=1,
-        device="cpu",
-    ).run()
-    assert -found["p_min"] == pytest.approx(share * PRESSURE, rel=0.025)
-    assert (found["p"].min() < -1.15 * share * PRESSURE) == ("form a shock" in caplog.text) == (share == 1)
+def line(**more):
+    common = {"spacing": SPACING, "sound_speed": SPEED, "BonA": 5, "threads": 1, "device": "cpu"}
+    return insonify.Simulation(**common | more).run()
+
+
+def tone(share=1, **more):
+    usual = {
+        "shape": [130],
+        "duration": 14 / FREQUENCY,
+        "source_points": [4],
+        "source_p": share * PRESSURE,
+        "source_frequency": FREQUENCY,
+        "source_ramp": 4,
+        "sensor_points": 4 + np.round(SIGMAS * SHOCK_LENGTH / SPACING).astype(int),
+        "record": ["p_raw", "p_min", "p_max", "p_max_all", "u_max"],
+    }
+    return line(**usual | more)
+
+
+def test_a_mild_wave_has_all_its_results(caplog):
+    found = tone(0.2)
+    for peaks in found["p_max"], -found["p_min"]:
+        assert peaks == pytest.approx(0.2 * PRESSURE, rel=0.025)
+    assert np.isfinite(found["p_max_all"]).all() and "steep" not in caplog.text
+
+
+def test_extremes_that_ring_are_left_out_unless_they_are_asked_for(caplog):
+    found = tone()
+    assert found["p_max"] == pytest.approx([PRESSURE, np.nan, np.nan], rel=0.025, nan_ok=True)
+    assert -found["p_min"] == pytest.approx([PRESSURE, PRESSURE, np.nan], rel=0.025, nan_ok=True)
+    assert np.isnan(found["ux_max"]).tolist() == [False, True, True]
+    assert np.nanmax(found["p_max_all"]) == pytest.approx(PRESSURE, rel=0.025)
+    assert found["p"].min() < -1.15 * PRESSURE and "keep_steep gives" in caplog.text
+    assert tone(keep_steep=True)["p_max"] == pytest.approx(found["p"].max(axis=1))
+
+
+def test_the_fractional_laplacian_absorbs_shocks_too():
+    found = tone(alpha_coeff=1e-3, alpha_power=1.5, alpha_mode="no_dispersion", dt=1 / (80 * FREQUENCY))
+    phase = np.linspace(0, np.pi, 20001)
+    moved = phase - SIGMAS[-1] * np.sin(phase)
+    exact = 2 / np.pi * np.trapezoid((np.sin(phase) * np.sin(moved))[moved > 0], moved[moved > 0])
+    assert abs(np.fft.rfft(found["p"][-1, -80:])[1]) / 40 == pytest.approx(exact * PRESSURE, rel=0.01)
+    assert np.isnan(found["p_max"][-1])
+
+
+@pytest.mark.parametrize(("share", "steep"), [(1e-3, False), (1, True)])
+def test_an_initial_pressure_is_steep_by_its_strength_and_not_by_its_edges(share, steep):
+    p0 = np.zeros(200)
+    p0[10:40] = 2 * share * PRESSURE
+    found = line(shape=[200], p0=p0, duration=6 / FREQUENCY, sensor_points=[150], record=["p_max"])
+    assert np.isnan(found["p_max"]).all() == steep

@@ -125,17 +125,17 @@ def strong_beam(**domain):
         medium={"background": "fluid", "materials": {"fluid": {"speed": 1500, "density": 1000, "b_on_a": 5}}},
         drive={"frequency": 1e6, "cycles": 3},
         time={"duration": 7.5e-6},
-        transducers=[{"type": "bowl", "diameter": 7 * MM, "radius_of_curvature": 6 * MM, "pressure": 9e6}],
+        transducers=[{"type": "bowl", "diameter": 7 * MM, "radius_of_curvature": 6 * MM, "pressure": 5e6}],
     )["p_max_all"].max()
 
 
 @pytest.mark.long
 def test_the_grid_carries_the_harmonics_that_a_beam_grows():
     fine = strong_beam(points_per_wavelength=28)
-    assert strong_beam() == pytest.approx(fine, rel=0.04)
+    assert strong_beam() == pytest.approx(fine, rel=0.02)
     with Said() as said:
-        assert strong_beam(points_per_wavelength=6) < 0.9 * fine
-    assert "maxima of the pressure can be 30 % off" in said.warnings[0]
+        assert np.isnan(strong_beam(points_per_wavelength=6))
+    assert any("too coarse for the wave" in warning for warning in said.warnings)
 
 
 @pytest.fixture

@@ -99,7 +99,7 @@ def test_a_gas_far_from_the_shock_leaves_the_troughs_right(scenes):
     scene["medium"]["regions"] = [{"type": "layer", "from": -1, "to": -6 * WAVELENGTH, "material": "air"}]
     scene["domain"]["x"][1] = 8 * WAVELENGTH
     scene |= {"drive": {"frequency": FREQUENCY, "cycles": 4, "envelope": "rectangular"}}
-    found = scenes.run(scene | {"time": {"duration": 11 / FREQUENCY}})
+    found = scenes.run(scene | {"time": {"duration": 11 / FREQUENCY}}, "--keep_steep")
     assert -found["p_min"][:2] == pytest.approx(PRESSURE, rel=0.03) and found["p"].min() < -1.15 * PRESSURE
 
 
@@ -151,10 +151,37 @@ def test_a_shocked_focus_gives_no_peak_and_no_heating(scenes):
     found = scenes.run(scene, "--report", "report.html")
     for name in "material_p_peak", "material_I_SPPA", "material_dT_max", "material_CEM43":
         assert np.isnan(found[name][1]), name
-    assert np.isfinite(found["material_MI"]).all() and "its rise and dose are left out" in scenes.log
+    assert np.isfinite(found["material_MI"]).all() and "rises and doses are left out" in scenes.log
     report = json.loads((scenes.folder / "report.json").read_text())
     assert report["target"]["pressure"] is report["peak"]["pressure"] is report["target"]["rise"] is None
     assert "too steep for the grid" in (scenes.folder / "report.html").read_text()
+
+
+def test_a_protocol_at_a_shock_gives_temperatures_only_on_request(scenes):
+    scene = bowl(12) | {"protocol": {"train": "1 ms", "pulse_interval": "1 ms"}}
+    scene["record"] = {"results": ["Q_pulse_all"]}
+    found, kept = scenes.run(scene), scenes.run(scene, "--keep_steep")
+    assert np.isnan(found["dT_max_all"]).all() and np.isnan(found["history_dT_peak"]).all()
+    assert np.isfinite(kept["dT_max_all"]).all() and np.isnan(kept["material_p_peak"])
+    shown = np.isfinite(found["Q_pulse_all"])
+    assert 0.5 < shown.mean() < 1 and not shown.flat[kept["Q_pulse_all"].argmax()]
+    assert (found["Q_pulse_all"][shown] == kept["Q_pulse_all"][shown]).all()
+
+
+def test_a_lens_that_steepens_the_wave_unforeseen_costs_the_peak_until_the_grid_is_finer(scenes):
+    oil = {"speed": 1000, "density": 1500, "b_on_a": 5}
+    ball = {"type": "sphere", "centre": [7 * MM, 0], "radius": 5 * MM, "material": "oil"}
+    scene = {
+        "medium": {"materials": WATER["materials"] | {"oil": oil}, "regions": [ball]},
+        "drive": {"frequency": FREQUENCY, "cycles": 4},
+        "transducers": [{"type": "piston", "diameter": "12 mm", "pressure": 3e6}],
+    }
+    extent = {"x": [0, 14 * MM], "y": [0, 7 * MM], "axisymmetric": True}
+    coarse = scenes.run(scene | {"domain": extent})
+    assert "form a shock" not in scenes.log and np.isnan(coarse["material_p_peak"]).all()
+    fine = scenes.run(scene | {"domain": extent | {"spacing": coarse["dx"] / 2}})
+    assert np.isfinite(fine["material_p_peak"]).all()
+    assert fine["material_MI"] == pytest.approx(coarse["material_MI"], rel=0.05)
 
 
 def steep_bowl(pressure, **grid):
@@ -197,9 +224,10 @@ def test_a_volume_is_refined_if_that_shows_its_peak(scenes, pressure, points):
 def test_a_checkpoint_keeps_the_troughs(scenes):
     scene = plane_wave(points_per_wavelength=16)
     want = scenes.run(scene)
+    assert np.isnan(want["p_min"]).tolist() == [False, False, True, True]
     for _ in range(2):
         got = scenes.run(scene, "--checkpoint_file", "state", "--checkpoint_timesteps", want["Nt"] * 3 // 4)
-    assert error(got["p_min"], want["p_min"]) < 1e-5
+    assert got["p_min"] == pytest.approx(want["p_min"], rel=1e-5, nan_ok=True)
 
 
 @pytest.mark.long

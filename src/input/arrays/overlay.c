@@ -112,7 +112,7 @@ static ins_status describe_source(overlay_input *overlay, int dimensions, ins_re
                         ins_given_name(off_grid), dimensions, dimensions == 2 ? " or source_uy" : "");
     INS_TRY(ins_points_count(parameters, GIVEN_SOURCE_POINTS, dimensions, &overlay->source, err));
     INS_TRY(ins_expect_list(parameters, GIVEN_SOURCE_DELAYS, overlay->source.elements, "elements", err));
-    request->shock_at = NULL;
+    request->shock_parameter = 0;
     request->names[INS_ITEM_DRIVE] = (ins_item_name){.text = ins_given_name(signal)};
     request->names[INS_ITEM_DRIVE_FREQUENCY] =
         (ins_item_name){.text = ins_given_name(GIVEN_SOURCE_FREQUENCY)};

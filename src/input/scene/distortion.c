@@ -12,26 +12,14 @@ static double gain_of(const ins_transducer *transducer)
 }
 
 /* The wave's peak over a transducer's `pressure`. A level is met only once there is a grid. */
-static double scale_of(const ins_scene *scene, bool placed)
+static double scale_of(const ins_scene *scene)
 {
     const ins_transducer_set *set = &scene->transducers;
     double strongest = 0; /* the last maximum of an unfocused beam is twice the pressure at its surface */
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        if (placed || !each->searched)
-            strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
+        strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
     const double level = ins_summary_free_water_level(scene->summary);
     return level > 0 && strongest > 0 ? level / strongest : ins_wave_peak(&scene->drive);
-}
-
-/* How much of a beam lies before a place. A focus counts as one place, wherever in it the peak lies. */
-static double part_before(const ins_transducer *transducer, const ins_beam *beam, const double *place)
-{
-    double along = 0;
-    for (int a = 0; a < 3; a++)
-        along += (place[a] - beam->start[a]) * (beam->focus[a] - beam->start[a]);
-    const double part = fabs(along) / pow(ins_distance(beam->start, beam->focus), 2);
-    const double focal_depth = transducer->has_focus ? 2 / gain_of(transducer) : 0;
-    return part > 1 + focal_depth ? part : fmin(part + focal_depth, 1);
 }
 
 /* On the axis, over that at the surface, at some part of the way to the focus. A focused beam is taken as
@@ -47,10 +35,10 @@ static double amplitude_at(const ins_scene *scene, const ins_transducer *transdu
                                                                         : 2 * sin(INS_PI / (2 * part));
 }
 
-/* The integral of beta k p / (rho c^2) along the beam, with its loss, up to the place. Without one it goes to
- * the last peak of any material: at the focus, or where the beam enters one behind that. */
-static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double pressure,
-                              const double *place)
+/* The integral of beta k p / (rho c^2) along the beam, with its loss, to the last peak of any material: at
+ * the focus, or where the beam enters one behind that. A beam that a search will place is taken to lie in the
+ * target's material. */
+static double shock_parameter(const ins_scene *scene, const ins_transducer *transducer, double pressure)
 {
     ins_beam beam = ins_beam_of(transducer, scene->problem->request.slowest / scene->drive.frequency);
     const double *ends = scene->request.range[0];
@@ -62,52 +50,42 @@ static double shock_parameter(const ins_scene *scene, const ins_transducer *tran
     for (int a = 0; !transducer->has_focus && !plane && a < 3; a++)
         reach = fmax(reach, (scene->request.range[a][1] - scene->request.range[a][0]) / distance);
     const double step = reach * distance / STEPS_ALONG_BEAM;
-    const double wanted = place ? part_before(transducer, &beam, place) : transducer->has_focus ? 1 : reach;
-    double sigma = 0, at_place = 0, nepers = 0;
+    const double wanted = transducer->has_focus ? 1 : reach;
+    double sigma = 0, at_peak = 0, nepers = 0;
     int last_material = 0;
     for (int i = 0; i < STEPS_ALONG_BEAM; i++) {
         const double part = reach * (i + 0.5) / STEPS_ALONG_BEAM;
         double position[3];
         for (int a = 0; a < 3; a++)
-            position[a] = beam.start[a] + part * (beam.focus[a] - beam.start[a]);
+            position[a] = transducer->searched ? scene->transducers.target.position[a]
+                                               : beam.start[a] + part * (beam.focus[a] - beam.start[a]);
         const ins_matter matter = ins_media_at(scene->media, position);
         const ins_material *material = ins_media_material(scene->media, matter.material);
         bool inside = !matter.silent;
         for (int a = 0; !scene->request.fitted && a < 3 && a < scene->domain.dimensions; a++)
             inside &= position[a] >= scene->request.range[a][0] && position[a] <= scene->request.range[a][1];
         if (!inside) /* a wall sends a plane wave back, and it goes on steepening */
-            return plane && material->rigid ? 2 * sigma - (place ? at_place : 0) : at_place;
+            return plane && material->rigid ? 2 * sigma : at_peak;
         const double amplitude = pressure * exp(-nepers) * amplitude_at(scene, transducer, part);
         sigma += (1 + (isnan(matter.b_on_a) ? 0 : matter.b_on_a) / 2) * 2 * INS_PI * scene->drive.frequency *
                  amplitude * step / (matter.density * pow(matter.speed, 3));
-        at_place = part <= wanted || (!place && matter.material != last_material) ? sigma : at_place;
+        at_peak = part <= wanted || matter.material != last_material ? sigma : at_peak;
         last_material = matter.material;
         nepers += matter.loss * step;
     }
-    return at_place;
-}
-
-static double of_all_beams(const ins_scene *scene, const double *position, bool placed)
-{
-    const ins_transducer_set *set = &scene->transducers;
-    if (scene->drive.frequency == 0 || !ins_media_nonlinear(scene->media) || scene->document.first_format)
-        return 0;
-    const double scale = scale_of(scene, placed);
-    double sigma = 0;
-    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        if (placed || !each->searched)
-            sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure), position));
-    return sigma;
+    return at_peak;
 }
 
 double ins_scene_shock_parameter(const ins_scene *scene)
 {
-    return of_all_beams(scene, NULL, false);
-}
-
-double ins_scene_shock_at(const void *scene, const double *position)
-{
-    return of_all_beams(scene, position, true);
+    const ins_transducer_set *set = &scene->transducers;
+    if (scene->drive.frequency == 0 || !ins_media_nonlinear(scene->media) || scene->document.first_format)
+        return 0;
+    const double scale = scale_of(scene);
+    double sigma = 0;
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
+        sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure)));
+    return sigma;
 }
 
 int ins_harmonics_grown(double sigma)

@@ -1,6 +1,7 @@
 /* The section `domain`: its spacing, and the room that the weights of what lies at its edges need. */
 #include "base/numbers.h"
 #include "input/scene/parts.h"
+#include "input/scene/summary/drive_pulse.h"
 #include "input/scene/summary/pulse_grid.h"
 #include "problem/defaults.h"
 #include "problem/shocks.h"
@@ -139,19 +140,24 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
     double for_pulse = 0;
     if (!scene->document.first_format)
         INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, &for_pulse, err));
+    ins_drive_pulse drive = {0};
+    if (harmonics > 1 && scene->drive.kind != INS_TONE_WAVE)
+        INS_TRY(ins_measure_drive(&scene->drive, NULL, &drive, err));
+    /* A pulse of one cycle has much of its band above the carrier, and that part steepens sooner. */
+    const bool wide = drive.pulses > 0 && drive.figures.duration * drive.frequency < 0.7 * drive.pulses;
     const double for_medium =
         fmax(ins_media_points_for_metal(scene->media), ins_media_points_for_solid(scene->media, wavelength));
     *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, for_pulse),
-                   fmax(POINTS_FOR_A_HARMONIC * (double)harmonics, for_medium));
+                   fmax(POINTS_FOR_A_HARMONIC * (double)(harmonics + wide), for_medium));
     return INS_OK;
 }
 
 /* What shows the peak and the heating of a wave that is near to a shock; 0 if that would cost too much. */
-static double points_for_steep_beam(const ins_scene *scene, double wavelength, double sigma)
+static double affordable_points(const ins_scene *scene, double wavelength, double sigma)
 {
     static const double most_in_all[] = {1e5, 1e7, 5e7}; /* by the dimensions */
     const int dimensions = scene->domain.dimensions;
-    const double points = ins_points_for_steep_wave(sigma, false);
+    const double points = ins_points_for_steep_beam(sigma);
     double all = 1;
     for (int a = 0; a < 3 && a < dimensions; a++)
         all *= points * (scene->request.range[a][1] - scene->request.range[a][0]) / wavelength;
@@ -168,7 +174,7 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         return ins_node_fail(given->node, err, "lacks the key \"spacing\", and no drive gives a frequency");
     const double wavelength = request->slowest / frequency;
     const bool distorts = frequency > 0 && ins_media_nonlinear(scene->media) && !scene->document.first_format;
-    const double sigma = ins_scene_shock_parameter(scene);
+    const double sigma = request->shock_parameter = ins_scene_shock_parameter(scene);
     const int most = scene->domain.dimensions == 3 ? HARMONICS_IN_3D : MOST_HARMONICS;
     const int64_t carried =
         distorts ? ins_max(*scene->options.harmonics, ins_min(ins_harmonics_grown(sigma), most)) : 0;
@@ -177,7 +183,7 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         INS_TRY(choose_points(scene, wavelength, carried, &points, err));
         if (scene->domain.dimensions == 1)
             points = fmax(points, points_for_line(scene, wavelength, sigma));
-        points = fmax(points, points_for_steep_beam(scene, wavelength, sigma));
+        points = fmax(points, affordable_points(scene, wavelength, sigma));
     }
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
     double longest = 0;

@@ -115,10 +115,8 @@ typedef struct {
 } ins_beam;
 ins_beam ins_beam_of(const ins_transducer *transducer, double wavelength);
 
-/* distortion.c. The first is for the grid: the transducers must be aimed, and one that a search will place
- * does not count. The second is a request's `shock_at`. */
+/* distortion.c. The transducers must be aimed. */
 double ins_scene_shock_parameter(const ins_scene *scene);
-double ins_scene_shock_at(const void *scene, const double *position);
 int ins_harmonics_grown(double sigma); /* those that matter, the fundamental among them */
 
 /* timing.c */

@@ -16,7 +16,9 @@ typedef struct {
     /* INS_SERIES points into the outbox. INS_RMS holds sums of squares, and a tone the coefficients of its
      * cosine and sine. The equation set enters the means, the tones and the final fields. */
     float *result[INS_QUANTITIES][INS_STATISTICS];
-    bool timeless; /* the results are not summed over steps, and tones count their time from 0 */
+    float *sensed_ripple[2]; /* INS_RUN_RIPPLE and the next on the sensors, after a run; or NULL */
+    bool too_steep;          /* for the grid, in some part of a finished run */
+    bool timeless;           /* the results are not summed over steps, and tones count their time from 0 */
     ins_outbox *outbox;
     int64_t row_floats, rows;
 } ins_recorder;

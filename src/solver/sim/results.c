@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "base/os/parallel.h"
 #include "base/phase.h"
+#include "model/steepness.h"
 
 #include <math.h>
 
@@ -17,6 +18,10 @@ typedef struct {
     float *values[2];
     double factor, samples;
     double angle; /* of a harmonic, at the start of the window */
+    /* If the result is left out where the wave was too steep: the ripple and the greatest pressure. */
+    float *const *stored_ripple;
+    float *ripple[2];
+    const ins_model *of_troughs; /* NULL unless it is a filtered rarefaction, which may hold even there */
 } reader;
 
 static void read_tone(const ins_plan *plan, const ins_sim_request *request, reader *from)
@@ -33,6 +38,36 @@ static void read_tone(const ins_plan *plan, const ins_sim_request *request, read
         from->make = AS_STORED;
         from->factor *= part % 2 ? -1 : 1;
     }
+}
+
+static void choose_steep_points(ins_plan *plan, const ins_sim_request *request, int64_t count, reader *from)
+{
+    const ins_model *model = plan->model;
+    const ins_statistic statistic = request->statistic;
+    const bool least = statistic == INS_MIN || statistic == INS_MIN_ALL;
+    const bool heating = request->quantity == INS_HEATING && !model->recording.steep.heating_holds;
+    if (!plan->recorder.too_steep || model->recording.steep.kept ||
+        !(least || statistic == INS_MAX || statistic == INS_MAX_ALL || heating))
+        return;
+    from->stored_ripple = ins_covers_grid(statistic) ? &plan->recorder.result[INS_P][INS_RUN_RIPPLE]
+                                                     : plan->recorder.sensed_ripple;
+    for (int i = 0; i < 2; i++)
+        from->ripple[i] = ins_arena_scratch(&plan->current, count, sizeof(float));
+    from->of_troughs =
+        least && request->quantity == INS_P && model->recording.steep.smooth_troughs ? model : NULL;
+}
+
+/* A gas turns a steep wave upside down, and the filter blunts that trough. */
+static bool holds(const reader *from, int64_t i)
+{
+    const double greatest = fabsf(from->ripple[1][i]), rarefaction = -from->values[0][i];
+    const double steepness = fabsf(from->ripple[0][i]) / greatest;
+    const ins_model *model = from->of_troughs;
+    if (!model)
+        return !(steepness > INS_MOST_STEEPNESS);
+    return model->medium.gas_share.read
+               ? !(steepness > INS_RINGING_STEEPNESS) || greatest > INS_FOCAL_ASYMMETRY * rarefaction
+               : ins_sawtooth_factor(model, steepness, greatest, rarefaction) == 1;
 }
 
 static reader make_reader(const ins_plan *plan, const ins_sim_request *request, float *values, float *spare)
@@ -100,6 +135,10 @@ static void read_values(ins_arena *arena, reader *from, int64_t first, int64_t c
             ins_arena_download(arena, from->values[i], from->stored[i] + first, count, sizeof(float));
     if (ins_arena_ok(arena) && (from->make != AS_STORED || from->factor != 1))
         ins_parallel_for(arena->platform->threads, count, convert, from);
+    for (int i = 0; i < 2 && count > 0 && from->stored_ripple; i++)
+        ins_arena_download(arena, from->ripple[i], from->stored_ripple[i] + first, count, sizeof(float));
+    for (int64_t i = 0; from->stored_ripple && ins_arena_ok(arena) && i < count; i++)
+        from->values[0][i] = holds(from, i) ? from->values[0][i] : NAN;
 }
 
 ins_status ins_answer_sensors(ins_sim *sim, const ins_sim_request *request, ins_sample_sink sink,
@@ -110,6 +149,7 @@ ins_status ins_answer_sensors(ins_sim *sim, const ins_sim_request *request, ins_
     const int64_t count = plan->recorder.sensors.stage.count;
     float *values = ins_arena_scratch(arena, count, sizeof *values);
     reader from = make_reader(plan, request, values, ins_arena_scratch(arena, count, sizeof *values));
+    choose_steep_points(plan, request, count, &from);
     read_values(arena, &from, 0, count);
     for (int64_t i = 0; from.make == ROOT && ins_arena_ok(arena) && i < count; i++)
         if (isinf(values[i]))
@@ -131,6 +171,7 @@ static void read_grid(ins_sim *sim, const ins_sim_request *request, const ins_vo
         make_reader(&(of_heat ? ins_heat_sim(sim) : sim)->plan, request, sim->slabs[0], sim->slabs[1]);
     if (of_heat && !sim->is_warmed)
         from.factor = NAN;
+    choose_steep_points(&sim->plan, request, ins_slab_floats(grid), &from);
     for (int number = 0; number < ins_slab_count(grid) && ins_arena_ok(arena); number++) {
         const ins_slab slab = ins_slab_at(grid, number);
         if (!ins_ranges_meet(slab.planes, request->planes))

@@ -134,3 +134,8 @@ ins_status ins_sim_conclude(const ins_sim *sim, const ins_log *log, ins_error *e
     return plan->equations->conclude && ins_plan_finished(plan) ? plan->equations->conclude(plan, log, err)
                                                                 : INS_OK;
 }
+
+bool ins_sim_too_steep(const ins_sim *sim)
+{
+    return sim->plan.recorder.too_steep;
+}

@@ -57,6 +57,9 @@ int64_t ins_sim_expected_steps(const ins_sim *sim); /* in all, as far as can be 
 bool ins_sim_finished(const ins_sim *sim);
 /* By how much the amplitude last changed, in time stepping that was to settle but has not. Otherwise 0. */
 double ins_sim_unrest(const ins_sim *sim);
+/* Whether a finished run has grown too steep for its grid. Its extremes and its heating then read as NaN
+ * where it did, unless the recording keeps them. */
+bool ins_sim_too_steep(const ins_sim *sim);
 
 /* Before a run: logs how its results will be taken, with any warnings. */
 void ins_sim_introduce(const ins_sim *sim, const ins_log *log);

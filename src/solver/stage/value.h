@@ -184,4 +184,19 @@ typedef float ins_value, ins_real;
 
 #endif
 
+INS_POINTWISE ins_value ins_size(ins_value value)
+{
+    return ins_where_less(value, ins_all(0), ins_all(0) - value, value);
+}
+
+INS_POINTWISE ins_value ins_larger(ins_value a, ins_value b)
+{
+    return ins_where_less(a, b, b, a);
+}
+
+INS_POINTWISE ins_value ins_size_up_to(ins_value value, ins_value most)
+{
+    return ins_where_less(ins_size(value), most, ins_size(value), most);
+}
+
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "problem/heat.h"
-#include "problem/shocks.h"
 
 #include <string.h>
 
@@ -188,23 +187,10 @@ static void fill_output_curves(ins_hot_spots *spots)
     }
 }
 
-/* Logs a spot. If the grid does not show its heating, it is left out. */
-static void review_spot(ins_hot_spots *spots, const ins_problem *problem, const char *name,
-                        ins_warm_spot *spot)
+static void log_spot(const ins_transducer_set *set, const char *name, const ins_warm_spot *spot)
 {
-    const ins_transducer_set *set = spots->set;
     if (!spot->curve)
         return;
-    if (!ins_grid_shows_peak(problem, ins_shock_parameter(problem, spot->position))) {
-        ins_say(set->settings->log, INS_LOG_WARNING,
-                "the wave in %s is too steep for the grid, so its rise and dose are left out. The maps and "
-                "curves "
-                "reach %.3g K there, but the true rise can be over twice that",
-                name, spot->rise);
-        spot->rise = spot->dose = NAN;
-        spots->warming.unknown = true;
-        return;
-    }
     char place[96] = "";
     for (int a = 0; a < set->domain->dimensions; a++)
         ins_list_add(place, sizeof place, "%.2f", round(1e5 * spot->position[a]) / 100 + 0.0);
@@ -240,12 +226,11 @@ ins_status ins_hot_spots_find(ins_hot_spots *spots, const ins_problem *problem, 
         spot->dose = fmax(spot->dose * spots->times[INS_CURVE_SAMPLES - 1] / 60, spots->place_doses[n]);
     }
     fill_output_curves(spots);
-    spots->warming.unknown = false;
     for (int m = 0; m < spots->material_count; m++) {
-        review_spot(spots, problem, ins_media_material_name(set->media, m), &spots->materials[m]);
+        log_spot(set, ins_media_material_name(set->media, m), &spots->materials[m]);
         spots->rises[m] = (float)spots->materials[m].rise;
         spots->doses[m] = (float)spots->materials[m].dose;
     }
-    review_spot(spots, problem, "the target", &spots->warming.target);
+    log_spot(set, "the target", &spots->warming.target);
     return INS_OK;
 }

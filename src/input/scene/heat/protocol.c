@@ -232,8 +232,16 @@ ins_status ins_protocol_warm(ins_protocol *protocol, const ins_problem *problem,
     *warming = protocol ? &protocol->spots.warming : NULL;
     if (!protocol)
         return INS_OK;
-    /* The heating is a mean over the run, and the heat of a firing all goes into its pulse. */
     const ins_model *model = &problem->model;
+    const ins_steep_recording *steep = &model->recording.steep;
+    protocol->spots.warming.unknown = ins_sim_too_steep(problem->sim) && !steep->heating_holds;
+    if (protocol->spots.warming.unknown && !steep->kept) {
+        ins_say(problem->settings.log, INS_LOG_WARNING,
+                "the protocol's rises and doses are left out, as the grid can miss over half of a steep "
+                "wave's heat");
+        return INS_OK;
+    }
+    /* The heating is a mean over the run, and the heat of a firing all goes into its pulse. */
     const double gain = is_continuous(protocol) ? 1
                                                 : (double)ins_first_window(model).steps * model->dt /
                                                       protocol->sonications[0].pulse;

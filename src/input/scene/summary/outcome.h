@@ -16,6 +16,7 @@ typedef struct {
     const ins_defaults *defaults;
     ins_exposure exposure;
     ins_peak (*peaks)[INS_FIGURES]; /* by material */
+    double *steepness;              /* by material, around its peaks */
     ins_reading target;             /* if the scene has one */
     const ins_warming *warming;     /* may be NULL */
     bool heat_unknown;              /* a protocol has heated, but the wave is too steep for the grid */

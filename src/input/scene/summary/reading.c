@@ -78,7 +78,7 @@ ins_status ins_read_at(const ins_exposure *exposure, const ins_model *model, con
     probe at = {exposure, media, ins_is_beside_wall(media, ins_rigid_materials(media), domain, position),
                 .figures = {NAN, NAN, NAN}};
     ins_domain_locate(domain, position, at.index);
-    const bool traced = model->recording.trace.wanted, rings = model->recording.smooth_troughs;
+    const bool traced = model->recording.trace.wanted, rings = model->recording.steep.smooth_troughs;
     if (ins_domain_covers(domain, position) && (!traced || rings)) {
         const int below = (int)floor(at.index[2]);
         INS_TRY(ins_sweep(&exposure->result, (ins_range){below, below + 2}, read_probe, &at, err));

@@ -10,6 +10,7 @@ typedef struct {
     double position[3];
     int material;
     double figures[INS_FIGURES]; /* in Pa, and the last in W/m^2; NaN outside the domain */
+    double steepness;            /* of the wave around it */
 } ins_reading;
 
 /* What a run must follow, for the figures at a position. It is not wanted outside the domain. */

@@ -78,6 +78,7 @@ static ins_status list_materials(ins_summary *summary, ins_pool *pool, ins_error
         used += (size_t)snprintf(summary->material_names + used, size - used, "%s%s", m ? "\n" : "",
                                  ins_media_material(media, m)->name);
     INS_TAKE(pool, summary->outcome.peaks, count, err);
+    INS_TAKE(pool, summary->outcome.steepness, count, err);
     for (int column = 0; column < COLUMNS; column++)
         INS_TAKE(pool, summary->columns[column], count, err);
     return INS_OK;
@@ -299,11 +300,12 @@ static void keep_peak(ins_summary *summary, int m)
 {
     const ins_transducer_set *set = summary->outcome.set;
     const ins_peak *peaks = summary->outcome.peaks[m];
+    const double steepness = summary->outcome.steepness[m];
     float *const *columns = summary->columns;
     double position[3];
     ins_domain_point(set->domain, peaks[INS_PEAK_PRESSURE].index, position);
     columns[PEAK][m] =
-        (float)ins_if_shown(&summary->outcome, INS_PEAK_PRESSURE, position, peaks[INS_PEAK_PRESSURE].value);
+        (float)ins_if_shown(&summary->outcome, INS_PEAK_PRESSURE, steepness, peaks[INS_PEAK_PRESSURE].value);
     char place[96] = "", indices[96] = "";
     for (int a = 0; a < 3 && a < set->domain->dimensions; a++) {
         columns[PEAK_X + a][m] = (float)position[a];
@@ -311,7 +313,7 @@ static void keep_peak(ins_summary *summary, int m)
     }
     const double frequency = summary->outcome.exposure.drive.frequency;
     if (frequency > 0) {
-        columns[INTENSITY][m] = (float)ins_if_shown(&summary->outcome, INS_PULSE_AVERAGE, position,
+        columns[INTENSITY][m] = (float)ins_if_shown(&summary->outcome, INS_PULSE_AVERAGE, steepness,
                                                     peaks[INS_PULSE_AVERAGE].value);
         columns[INDEX][m] = (float)ins_mechanical_index(peaks[INS_PEAK_RAREFACTION].value, frequency);
         snprintf(indices, sizeof indices, ", I_SPPA %.32s, MI %.32s",
@@ -351,7 +353,7 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
                     : "; \"shear: true\" in the medium adds the shear waves that carry it on");
     const double at_target = outcome->target.figures[INS_PEAK_PRESSURE];
     if (set->target.given &&
-        !isnan(ins_if_shown(outcome, INS_PEAK_PRESSURE, set->target.position, at_target)))
+        !isnan(ins_if_shown(outcome, INS_PEAK_PRESSURE, outcome->target.steepness, at_target)))
         ins_say(set->settings->log, INS_LOG_INFO, "Target    %.5g kPa, in %s", 1e-3 * at_target,
                 ins_media_material(set->media, outcome->target.material)->name);
     return INS_OK;

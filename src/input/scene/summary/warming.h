@@ -20,7 +20,7 @@ typedef struct {
     const ins_warm_spot *materials; /* by number */
     ins_warm_spot target;
     ins_grid_result rise; /* dT_max_all, with one channel */
-    bool unknown;         /* at some hot spot, the wave is too steep for the grid to give its heating */
+    bool unknown;         /* the wave is too steep for the grid to give its heating */
     const char *method;   /* a sentence or two, with the boundary condition */
 } ins_warming;
 

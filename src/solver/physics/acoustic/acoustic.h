@@ -33,6 +33,7 @@ typedef struct {
     ins_field_sources sources[INS_DRIVEN];
     ins_window_sums sums;
     ins_pulse_history history;
+    ins_ripple_map ripple;  /* all 0 unless it is measured */
     ins_trough_map troughs; /* all 0 unless they are smoothed */
     float *centred[3];      /* the velocities on the grid points; they share a field unless they are kept */
     void *centred_spectrum;
@@ -86,6 +87,10 @@ ins_status ins_check_growth(ins_plan *plan, float peak, int64_t steps_done, ins_
 int64_t ins_next_look_at_growth(const ins_plan *plan);
 /* Gives INS_EUNSTABLE if the run has finished while it was starting to blow up. */
 ins_status ins_review_growth(ins_plan *plan, ins_error *err);
+
+/* steepness.c */
+void ins_allocate_steepness(ins_plan *plan);
+ins_status ins_review_steepness(ins_plan *plan, ins_error *err);
 
 /* settling.c */
 int64_t ins_next_comparison(const ins_plan *plan, int64_t after);

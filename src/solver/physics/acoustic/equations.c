@@ -36,21 +36,6 @@ static void allocate_centred(ins_plan *plan, ins_acoustic_run *run)
         run->centred_spectrum = ins_arena_take_spectrum(&plan->current);
 }
 
-static ins_trough_map make_troughs(ins_plan *plan, const float *pressure)
-{
-    const ins_model *model = plan->model;
-    const double cfl = fmin(model->c_ref * model->dt / ins_widest_spacing(model), 0.9);
-    const double rate = INS_TROUGH_CORNER * tan(INS_PI * cfl / 2);
-    ins_trough_map map = {.pressure = pressure,
-                          .rate = (float)rate,
-                          .share = (float)(1 / (1 + rate * (INS_TROUGH_DAMPING + rate)))};
-    for (int i = 0; i < INS_COUNT(map.state); i++)
-        map.state[i] = ins_take_field(&plan->current, &plan->grid);
-    if (model->recording.wanted[INS_P][INS_MIN] && model->recording.sensors.count > 0)
-        map.filtered = ins_take_field(&plan->current, &plan->grid);
-    return map;
-}
-
 static void allocate(ins_plan *plan)
 {
     const ins_model *model = plan->model;
@@ -73,8 +58,7 @@ static void allocate(ins_plan *plan)
     run->sums = ins_make_window_sums(arena, model, grid, recorder->sensors.stage.count, recorder->result);
     allocate_centred(plan, run);
     ins_allocate_history(plan);
-    if (model->recording.smooth_troughs)
-        run->troughs = make_troughs(plan, run->pressure);
+    ins_allocate_steepness(plan);
     for (int target = 0; target < INS_DRIVEN; target++)
         run->sources[target] = ins_plan_sources(arena, model, grid, target);
 }
@@ -152,6 +136,9 @@ static void add_medium_state(ins_state_list *list, const ins_acoustic_run *run)
                       run->memory[l]);
     if (run->viscosity)
         ins_add_state(list, "viscosity", "", INS_STATE_FIELD, run->viscosity);
+    for (int i = 0; i < INS_RIPPLE_TAPS && run->ripple.earlier; i++)
+        ins_add_state(list, "p_sample_", (const char[]){(char)('1' + i), '\0'}, INS_STATE_FIELD,
+                      run->ripple.earlier + i * run->ripple.field_floats);
     for (int i = 0; i < INS_COUNT(run->troughs.state) && run->troughs.pressure; i++)
         ins_add_state(list, "trough_", i ? "2" : "1", INS_STATE_FIELD, run->troughs.state[i]);
     if (run->gas_outflow) { /* in the PML's corners, the gas's part of the density belongs to no axis */
@@ -163,9 +150,16 @@ static void add_medium_state(ins_state_list *list, const ins_acoustic_run *run)
 static void list_state(const ins_plan *plan, ins_state_list *list)
 {
     static const char *const axes[] = {"x", "y", "z"}, *const quantities[] = {"u_x", "u_y", "u_z", "p"};
-    static const char *const statistics[INS_STATISTICS] = {
-        [INS_RMS] = "_squares",     "_max",     "_min",     [INS_MAX_ALL] = "_max_all", "_min_all",
-        [INS_RUN_MAX] = "_run_max", "_run_min", "_run_sum2"};
+    static const char *const statistics[INS_STATISTICS] = {[INS_RMS] = "_squares",
+                                                           "_max",
+                                                           "_min",
+                                                           [INS_MAX_ALL] = "_max_all",
+                                                           "_min_all",
+                                                           [INS_RUN_MAX] = "_run_max",
+                                                           "_run_min",
+                                                           "_run_sum2",
+                                                           "_ripple",
+                                                           "_greatest"};
     const ins_acoustic_run *run = &ins_acoustic_of(plan)->run;
     const int dimensions = ins_dimensions(plan->model);
     for (int axis = 0; axis < dimensions; axis++) {
@@ -208,6 +202,7 @@ static ins_status review(ins_plan *plan, ins_error *err)
     if (ins_next_comparison(plan, plan->steps_done - 1) == plan->steps_done)
         INS_TRY(ins_compare_windows(plan, err));
     INS_TRY(ins_review_history(plan, err));
+    INS_TRY(ins_review_steepness(plan, err));
     return ins_review_growth(plan, err);
 }
 

@@ -3,11 +3,12 @@
 #define INS_ACOUSTIC_MAPS_H
 
 #include "solver/physics/acoustic/pulse_maps.h"
+#include "solver/physics/acoustic/ripple.h"
 #include "solver/physics/acoustic/troughs.h"
 #include "solver/stage/trace.h"
 
 #define INS_ACOUSTIC_MAPS(X)                                                                                 \
-    X(mean) X(flux) X(change) X(survey) X(snapshot) X(pulse_average) X(trough) X(trace)
+    X(mean) X(flux) X(change) X(survey) X(snapshot) X(pulse_average) X(ripple) X(trough) X(trace)
 
 /* An item of these two maps is an ins_value of each array, so the arrays are padded to whole bands. */
 

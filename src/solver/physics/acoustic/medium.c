@@ -17,9 +17,9 @@ int ins_acoustic_features(const ins_model *model)
                      : medium->loss == INS_LOSSLESS || (local && medium->no_absorption) ? 0
                      : local                                                            ? INS_FEATURE_STOKES
                              : INS_FEATURE_POWER_LAW;
-    const int nonlinearity =
-        INS_FEATURE_NONLINEAR | (medium->centred_nonlinearity ? INS_FEATURE_CENTRED : 0) |
-        (medium->absorbs_shocks && loss != INS_FEATURE_POWER_LAW ? INS_FEATURE_SHOCKS : 0);
+    const int nonlinearity = INS_FEATURE_NONLINEAR |
+                             (medium->centred_nonlinearity ? INS_FEATURE_CENTRED : 0) |
+                             (medium->absorbs_shocks ? INS_FEATURE_SHOCKS : 0);
     return (ins_dimensions(model) == 3 ? INS_FEATURE_3D : 0) | (medium->nonlinear ? nonlinearity : 0) | loss |
            (model->axis[0].stretch ? INS_FEATURE_STRETCHED : 0) |
            (medium->gas_share.read ? INS_FEATURE_GAS : 0);

@@ -155,6 +155,17 @@ INS_POINTWISE ins_value ins_yield_to_gas(const ins_band_view *band, const ins_vo
     return (density - outflow - damping * before) / (ins_all(1) + damping);
 }
 
+/* Takes the pressure in line 0, and gives what the round of shocks needs. */
+INS_POINTWISE void ins_hand_to_shocks(const ins_band_view *band, const ins_voxel *point, ins_value change,
+                                      ins_value *line)
+{
+    const ins_value rise = point->property[INS_C0] * point->property[INS_C0] * change;
+    ins_store_state(band, INS_PRESSURE, point,
+                    line[0] + band->data->constant[INS_FRONT] * point->state[INS_VISCOSITY] * rise);
+    line[0] = rise;
+    line[1] = change;
+}
+
 /* ---- The initial pressure: rho_a = p0 / (d c0^2) in d dimensions ---- */
 
 INS_POINTWISE ins_round_form ins_initial_form(int features)
@@ -273,23 +284,23 @@ INS_POINTWISE void ins_density_step(int features, const ins_band_view *band, con
         line[0] = ins_pressure(features, point, density, line[0]);
     if (ins_terms(features))
         line[0] = line[0] + ins_relaxing_pressure(features, band, point, density - before);
-    if (features & INS_FEATURE_SHOCKS) {
-        line[1] = density - before;
-        const ins_value rise = point->property[INS_C0] * point->property[INS_C0] * line[1];
-        ins_store_state(band, INS_PRESSURE, point,
-                        line[0] + data->constant[INS_FRONT] * point->state[INS_VISCOSITY] * rise);
-        line[0] = rise;
-    }
+    if (features & INS_FEATURE_SHOCKS && features & INS_FEATURE_POWER_LAW) /* it waits there for L1 */
+        ins_store_state(band, INS_PRESSURE, point, density - before);
+    else if (features & INS_FEATURE_SHOCKS)
+        ins_hand_to_shocks(band, point, density - before, line);
 }
 
 /* ---- The power law, from the filtered L1 and L2: tau L1 - eta L2, where eta = -tau c0 tan(pi y / 2) ---- */
 
 INS_POINTWISE ins_round_form ins_absorption_form(int features)
 {
-    ins_round_form form = ins_lines_form(2, 1);
-    form.state = 1u << INS_DENSITY_SUM | (features & INS_FEATURE_HEATED ? 1u << INS_POWER_LOST : 0);
+    const int shocks = (features & INS_FEATURE_SHOCKS) != 0, heated = (features & INS_FEATURE_HEATED) != 0;
+    ins_round_form form = ins_lines_form(2, 1 + (shocks && heated));
+    form.state = 1u << INS_DENSITY_SUM | (heated ? 1u << INS_POWER_LOST : 0) |
+                 (shocks ? 1u << INS_PRESSURE | 1u << INS_VISCOSITY : 0);
     form.properties = ins_pressure_properties(features);
-    form.recorded = form.confined = 1;
+    form.recorded = !shocks;
+    form.confined = 1;
     return form;
 }
 
@@ -303,6 +314,8 @@ INS_POINTWISE void ins_absorption_step(int features, const ins_band_view *band, 
         ins_store_state(band, INS_POWER_LOST, point,
                         ins_heating(point, constant[INS_ABSORPTION] * line[0], point->state[INS_POWER_LOST]));
     line[0] = ins_pressure(features, point, point->state[INS_DENSITY_SUM], loss);
+    if (features & INS_FEATURE_SHOCKS)
+        ins_hand_to_shocks(band, point, point->state[INS_PRESSURE], line);
 }
 
 /* ---- Shocks: p gains the viscosity times line 0, which is the high-pass of spacing dp/dt ----
@@ -317,12 +330,6 @@ INS_POINTWISE ins_round_form ins_shocks_form(int features)
     form.properties = 1u << INS_C0 | 1u << INS_RHO0 | 1u << INS_NONLINEARITY;
     form.recorded = 1;
     return form;
-}
-
-INS_POINTWISE ins_value ins_size_up_to(ins_value value, ins_value most)
-{
-    const ins_value zero = ins_all(0), size = ins_where_less(value, zero, zero - value, value);
-    return ins_where_less(size, most, size, most);
 }
 
 #define INS_SHOCK_SENSING 50.0f /* short waves of so small a part of the pressure mean a shock */
@@ -340,7 +347,7 @@ INS_POINTWISE void ins_follow_shock(const ins_band_view *band, const ins_voxel *
                                             ins_all(constant[INS_MOST_VISCOSITY]));
     const ins_value now = slowness * ins_size_up_to(per_pascal * point->state[INS_PRESSURE], sensed);
     const ins_value faded = constant[INS_VISCOSITY_DECAY] * point->state[INS_VISCOSITY];
-    ins_store_state(band, INS_VISCOSITY, point, ins_where_less(now, faded, faded, now));
+    ins_store_state(band, INS_VISCOSITY, point, ins_larger(now, faded));
 }
 
 INS_POINTWISE void ins_shocks_step(int features, const ins_band_view *band, const ins_voxel *point,

@@ -166,6 +166,18 @@ static void add_trace(const builder *build)
         ins_add_map(build->schedule, map.planes, INS_MAP_OF(trace, &map));
 }
 
+static void add_ripple(const builder *build)
+{
+    const ins_recorder *recorder = &build->plan->recorder;
+    if (!build->run->ripple.pressure)
+        return;
+    ins_add_map(build->schedule, values_in(build, build->plan->grid.field_floats),
+                INS_MAP_OF(ripple, &build->run->ripple));
+    for (int i = 0; i < 2 && build->last && recorder->sensed_ripple[i]; i++)
+        ins_add_reading(build->schedule, recorder->result[INS_P][INS_RUN_RIPPLE + i],
+                        recorder->sensed_ripple[i]);
+}
+
 /* Takes the place of the pressure's plain minima. */
 static void add_troughs(const builder *build)
 {
@@ -345,8 +357,8 @@ static void add_density_round(const builder *build)
 
 static void add_absorption_round(const builder *build)
 {
-    const int features =
-        build->features & (INS_FEATURE_POWER_LAW | INS_FEATURE_NONLINEAR | INS_FEATURE_HEATED);
+    const int features = build->features & (INS_FEATURE_POWER_LAW | INS_FEATURE_NONLINEAR |
+                                            INS_FEATURE_HEATED | INS_FEATURE_SHOCKS);
     ins_filter_stage *filters = ins_add_filters(build->schedule);
     add_filter(build, filters, build->plan->spectrum[0], INS_P, build->tables->absorption);
     add_filter(build, filters, build->plan->spectrum[1], INS_P, build->tables->dispersion);
@@ -358,7 +370,8 @@ static void add_absorption_round(const builder *build)
     stage->needed = build->tables->lossy;
     stage->needed.first[1] -= build->plan->grid.planes.first;
     stage->needed.end[1] -= build->plan->grid.planes.first;
-    emit_pressure(build, stage);
+    if (stage->round.form.recorded)
+        emit_pressure(build, stage);
 }
 
 static void add_shock_round(const builder *build)
@@ -417,7 +430,7 @@ void ins_add_time_step(ins_schedule *schedule, int64_t step, bool whole_pressure
     build.summed = step >= sums->window.first_step;
     build.flux = sums->centred[0] && step >= sums->window.first_step - INS_FLUX_LEAD;
     build.whole_pressure =
-        whole_pressure || (build.flux && sums->whole.flux.count) || build.run->troughs.pressure;
+        whole_pressure || (build.flux && sums->whole.flux.count) || build.run->ripple.pressure;
     const bool lossy = ins_terms(build.features) ||
                        build.features & (INS_FEATURE_STOKES | INS_FEATURE_POWER_LAW | INS_FEATURE_SHOCKS);
     if (build.summed && sums->heat && lossy)
@@ -432,6 +445,7 @@ void ins_add_time_step(ins_schedule *schedule, int64_t step, bool whole_pressure
     }
     add_sample(&build, INS_P, build.run->pressure);
     add_trace(&build);
+    add_ripple(&build);
     add_troughs(&build);
     add_means(&build);
     ins_add_snapshots(schedule);

@@ -3,7 +3,6 @@
 #include "base/numbers.h"
 #include "base/os/parallel.h"
 #include "base/stop.h"
-#include "input/scene/summary/steepness.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -172,6 +171,7 @@ static ins_status find_peak(survey *in, ins_error *err)
             continue;
         if (peaks[m]->value > peak->figures[INS_PEAK_PRESSURE]) {
             peak->material = m;
+            peak->steepness = in->outcome->steepness[m];
             ins_domain_point(in->domain, peaks[m]->index, peak->position);
         }
         for (int f = 0; f < INS_FIGURES; f++)
@@ -181,12 +181,8 @@ static ins_status find_peak(survey *in, ins_error *err)
         return ins_fail(err, INS_EINPUT, "there is nothing to report: no sound has reached %s",
                         beam->has_brain ? "the brain" : "the domain");
     const ins_target *target = &in->outcome->set->target;
-    if (!target->given)
-        return INS_OK;
-    beam->target = in->outcome->target;
-    double *figures = beam->target.figures;
-    figures[INS_PEAK_RAREFACTION] = ins_safe_rarefaction(
-        in->outcome, target->position, figures[INS_PEAK_RAREFACTION], figures[INS_PEAK_PRESSURE]);
+    if (target->given)
+        beam->target = in->outcome->target;
     return INS_OK;
 }
 

@@ -50,11 +50,11 @@ static json_t *vector(const sources *from, const double values[3])
     return list;
 }
 
-static json_t *exposure(const sources *from, const double position[3], double pressure, double rarefaction,
+static json_t *exposure(const sources *from, double steepness, double pressure, double rarefaction,
                         double intensity)
 {
-    pressure = ins_if_shown(from->outcome, INS_PEAK_PRESSURE, position, pressure);
-    intensity = ins_if_shown(from->outcome, INS_PULSE_AVERAGE, position, intensity);
+    pressure = ins_if_shown(from->outcome, INS_PEAK_PRESSURE, steepness, pressure);
+    intensity = ins_if_shown(from->outcome, INS_PULSE_AVERAGE, steepness, intensity);
     return json_pack("{so so so so}", "pressure", number(pressure), "MI",
                      number(ins_mechanical_index(rarefaction, from->outcome->exposure.drive.frequency)),
                      "I_SPPA", number(intensity), "I_SPTA", number(intensity * from->duty));
@@ -65,7 +65,7 @@ static json_t *reading(const sources *from, const ins_reading *at)
     const double *figures = at->figures;
     return merge(json_pack("{so ss}", "position", vector(from, at->position), "material",
                            ins_media_material(from->set->media, at->material)->name),
-                 exposure(from, at->position, figures[INS_PEAK_PRESSURE], figures[INS_PEAK_RAREFACTION],
+                 exposure(from, at->steepness, figures[INS_PEAK_PRESSURE], figures[INS_PEAK_RAREFACTION],
                           figures[INS_PULSE_AVERAGE]));
 }
 
@@ -232,7 +232,7 @@ static json_t *materials(const sources *from)
         ins_domain_point(from->set->domain, peaks[INS_PEAK_PRESSURE].index, position);
         json_t *row = json_pack("{ss ss? so}", "name", material->name, "tissue",
                                 tissue_name(material->tissue), "position", vector(from, position));
-        row = merge(row, exposure(from, position, peaks[INS_PEAK_PRESSURE].value,
+        row = merge(row, exposure(from, from->outcome->steepness[m], peaks[INS_PEAK_PRESSURE].value,
                                   peaks[INS_PEAK_RAREFACTION].value, peaks[INS_PULSE_AVERAGE].value));
         row = merge(row, heating(warming ? &warming->materials[m] : NULL));
         list = append(list, merge(row, properties(material, warming)));
