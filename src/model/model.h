@@ -193,7 +193,6 @@ typedef struct {
     double dt, c_ref;
     bool doubtful_step; /* dt is above the safe limit, so a finished run is tested for instability */
     ins_medium medium;
-    double drive_points; /* in its wavelength, with `recording.exposure`; otherwise 0 */
     bool has_p0;
     ins_volume p0;
     int source_count;

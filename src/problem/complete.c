@@ -4,7 +4,6 @@
 
 #include "model/share.h"
 #include "problem/loss.h"
-#include "problem/loss_band.h"
 #include "problem/medium/grids.h"
 #include "problem/results.h"
 #include "problem/solid.h"
@@ -199,7 +198,6 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err)
         if (problem->inputs[i].hooks->load)
             INS_TRY(problem->inputs[i].hooks->load(problem->inputs[i].object, problem, err));
     problem->new_grid = false;
-    model->drive_points = model->recording.exposure ? ins_points_for_drive(problem) : 0;
     model->recording.steep = ins_choose_steep_recording(problem);
     INS_TRY(make_sources(problem, err));
     ins_choose_window_of_samples(problem);

@@ -96,15 +96,16 @@ static void report(figure *f)
     for (int a = 0; a < f->lattice->dimensions; a++)
         ins_list_add(place, sizeof place, "%.5g", f->position[a]);
     if (f->has_peak)
-        snprintf(finding, sizeof finding, "%s at (%s) mm", ins_value_text(subject, f->extremes.peak).text,
-                 place);
+        snprintf(finding, sizeof finding, "%s at (%s) mm%s", ins_value_text(subject, f->extremes.peak).text,
+                 place, f->extremes.not_finite ? ", of what is known" : "");
     else
         snprintf(finding, sizeof finding, "%.4g to %s", f->extremes.least,
                  ins_value_text(subject, f->extremes.most).text);
     ins_say(&f->request->log, INS_LOG_INFO, "%-9s %s", f->has_peak ? "Peak" : "Range", finding);
     snprintf(f->heading, sizeof f->heading, f->has_peak && !f->map->is_input ? "%.40s: %s" : "%.40s",
              subject->name.text, finding);
-    for (int decibels = 3; f->has_peak && f->extremes.peak != 0 && decibels <= 6; decibels += 3)
+    for (int decibels = 3; f->has_peak && f->extremes.peak != 0 && !f->extremes.not_finite && decibels <= 6;
+         decibels += 3)
         report_widths(f, decibels);
 }
 

@@ -24,7 +24,7 @@ ins_status ins_start_kernel(ins_device *device, const ins_kernel_plan *plan, ins
 
 static ins_status upload_tables(ins_device *device, const ins_line *line, void **out, ins_error *err)
 {
-    const size_t bytes = line->levels ? (size_t)ins_gpu_table_size(line) * sizeof(ins_complex) : 0;
+    const size_t bytes = line->levels ? (size_t)ins_line_table_size(line) * sizeof(ins_complex) : 0;
     if (bytes == 0 || *out)
         return INS_OK;
     ins_complex *tables = malloc(bytes);

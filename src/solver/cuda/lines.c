@@ -9,16 +9,11 @@
 
 enum { LEVEL_COST = 8 }; /* of a trip through shared memory, in operations a point */
 
-static bool is_raders(const ins_line *line)
-{
-    return line->padded < line->length;
-}
-
 /* ---- In a block ---- */
 
 int ins_rows_of_line(const ins_line *line)
 {
-    return is_raders(line) ? line->length / (line->padded + 1) : 1;
+    return ins_is_raders(line) ? line->length / (line->padded + 1) : 1;
 }
 
 int ins_points_in_thread(const ins_line *line)
@@ -31,7 +26,7 @@ int ins_points_in_thread(const ins_line *line)
 /* One for each butterfly of the level with most, unless that would leave a third of them idle in another. */
 int ins_threads_for_line(const ins_line *line)
 {
-    int64_t most = line->padded / line->radix[0] + is_raders(line), fewest = most;
+    int64_t most = line->padded / line->radix[0] + ins_is_raders(line), fewest = most;
     for (int level = 1; level < line->levels; level++) {
         const int butterflies = ins_rows_of_line(line) * line->padded / line->radix[level];
         most = ins_max(most, butterflies);
@@ -48,7 +43,7 @@ static int cells_from(const ins_line *line, int level)
 
 static int row_cells(const ins_line *line)
 {
-    return cells_from(line, 0) + (is_raders(line) ? 2 : 0);
+    return cells_from(line, 0) + (ins_is_raders(line) ? 2 : 0);
 }
 
 size_t ins_line_bytes(const ins_line *line)
@@ -91,11 +86,6 @@ ins_line ins_gpu_line(int length, int largest_radix, int fewest_levels)
 }
 
 /* ---- Tables ---- */
-
-int ins_gpu_table_size(const ins_line *line)
-{
-    return ins_is_convolved(line) ? ins_line_kernel_at(line) + line->padded : ins_line_chirp_at(line);
-}
 
 /* The powers of the least number whose powers are all of 1 ... prime - 1. */
 static void list_powers(int prime, int *powers)
@@ -154,7 +144,7 @@ ins_status ins_fill_gpu_tables(const ins_line *line, ins_complex *tables, ins_er
     INS_TRY(ins_line_fill_tables(line, tables, err));
     if (!ins_is_convolved(line))
         return INS_OK;
-    if (is_raders(line))
+    if (ins_is_raders(line))
         INS_TRY(fill_rader(line, tables, err));
     ins_complex *kernel = tables + ins_line_kernel_at(line);
     ins_complex *by_position = malloc((size_t)line->padded * sizeof *kernel);

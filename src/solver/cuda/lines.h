@@ -24,7 +24,11 @@ int ins_threads_for_line(const ins_line *line);
 size_t ins_line_bytes(const ins_line *line); /* in shared memory */
 
 /* The tables begin with `ins_line_chirp_at` twiddle factors. */
-int ins_gpu_table_size(const ins_line *line);
 ins_status ins_fill_gpu_tables(const ins_line *line, ins_complex *tables, ins_error *err);
+
+static inline bool ins_is_raders(const ins_line *line)
+{
+    return line->padded < line->length;
+}
 
 #endif

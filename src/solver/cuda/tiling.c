@@ -65,7 +65,7 @@ static void define(ins_kernel_plan *plan, const char *name, int64_t value)
 
 static void define_line(ins_kernel_plan *plan, const char *name, const ins_line *line)
 {
-    const bool rader = line->padded < line->length;
+    const bool rader = ins_is_raders(line);
     append(plan, "#define INS_%s ", name);
     if (rader)
         append(plan, "RaderLine<%d,", ins_rows_of_line(line));
@@ -82,7 +82,7 @@ static void define_radices(ins_kernel_plan *plan)
     for (const ins_line *line = plan->line; line < plan->line + INS_COUNT(plan->line); line++) {
         for (int level = 0; level < line->levels; level++)
             used |= INT64_C(1) << line->radix[level];
-        rader |= line->padded < line->length;
+        rader |= ins_is_raders(line);
         used |= (int64_t)rader << ins_rows_of_line(line);
     }
     define(plan, "RADER", rader);

@@ -121,7 +121,7 @@ int ins_line_kernel_at(const ins_line *line)
 
 int ins_line_table_size(const ins_line *line)
 {
-    return line->padded > line->length ? ins_line_kernel_at(line) + line->padded : ins_line_chirp_at(line);
+    return line->padded != line->length ? ins_line_kernel_at(line) + line->padded : ins_line_chirp_at(line);
 }
 
 int ins_line_position(const ins_line *line, int bin)

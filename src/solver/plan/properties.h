@@ -22,8 +22,8 @@ typedef struct {
     void (*derive)(const void *context, int y, int z, int nx, float *const *rows);
     const void *context;
     bool by_position; /* `derive` uses y or z */
-    ins_rows
-        *nonzero; /* if not NULL, gets the rows of the whole grid outside which the last given volume is 0 */
+    /* If not NULL, gets the rows of the whole grid outside which the last given volume is 0. */
+    ins_rows *nonzero;
 } ins_property_group;
 
 /* Streams a group to the device, from the lasting arena. `bounds`, unless it is NULL, gets those of each
