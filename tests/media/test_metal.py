@@ -114,12 +114,14 @@ def test_metal_beyond_the_domain_changes_nothing(tmp_path, kind, domain, drive):
     assert got[name] == pytest.approx(want[name], abs=1e-3)
 
 
-def pulse_through_steel(thickness):
-    """The exact peaks of one cycle: before the plate, in it, and behind it."""
+def pulse_through_steel(thickness, count=1):
+    """The exact peaks of so many cycles: before the plate, in it, and behind it."""
     speed, density = MATERIALS["steel"]
     t, fading = np.arange(1 << 13) * 2e-8, 1e5  # the fading keeps late echoes from wrapping round
-    cycles = np.minimum(5e5 * t, 1)
-    pulse = np.fft.rfft(np.sin(2 * np.pi * cycles) * np.sin(np.pi * cycles) ** 2 * np.exp(-fading * t))
+    cycles = np.minimum(5e5 * t, count)
+    pulse = np.fft.rfft(
+        np.sin(2 * np.pi * cycles) * np.sin(np.pi * cycles / count) ** 2 * np.exp(-fading * t)
+    )
     s = 2j * np.pi * np.fft.rfftfreq(len(t), t[1]) + fading
     r, across = (speed * density - 1.5e6) / (speed * density + 1.5e6), np.exp(-s * thickness / speed)
     echoes, part = 1 / (1 - (r * across) ** 2), np.linspace(0, 1, 41)[:, None]
@@ -185,25 +187,32 @@ def test_a_medium_with_metal_has_no_gradient(time):
             sim.gradient({"p_amp_all": amplitude}, ["density"])
 
 
+def peaks_at_a_plate(folder, start, thickness, **sections):
+    """On the grid that a beam gets by default: before the plate, in it, and behind it."""
+    regions = [
+        {"type": "layer", "from": start * MM, "material": "steel"},
+        {"type": "layer", "from": (start + thickness) * MM, "material": "behind"},
+    ]
+    medium = {"materials": METALS | {"behind": {"like": "water"}}, "regions": regions}
+    sheet = {"type": "point", "position": MM, "pressure": 1}
+    line = {"x": [0, 12 * MM], "points_per_wavelength": 12}
+    return datasets("run", folder, line, medium, transducers=[sheet], **sections)["material_p_peak"]
+
+
 @pytest.mark.parametrize("method", ["steady", "stepping"])
 @pytest.mark.parametrize("start", [6, 6.125])
-@pytest.mark.parametrize(("thickness", "most"), [(0.1, 1.2), (0.3, 1.05)])
-def test_the_peak_in_a_foil_is_not_low(tmp_path, method, start, thickness, most):
-    steel = METALS["steel"]
-    layer = {"type": "layer", "from": start * MM, "to": (start + thickness) * MM, "material": "steel"}
-    out = datasets(
-        "run",
-        tmp_path,
-        {"x": [0, 12 * MM], "points_per_wavelength": 12},
-        {"materials": METALS, "regions": [layer]},
-        time={"method": method},
-        drive=SECTIONS["drive"],
-        transducers=[{"type": "point", "position": MM, "pressure": 1}],
-    )
-    phase, ratio = (
-        2 * np.pi * 500e3 * thickness * MM / steel["speed"],
-        steel["speed"] * steel["density"] / 1.5e6,
-    )
+@pytest.mark.parametrize("thickness", [0.1, 0.8])
+def test_the_peak_in_a_foil(tmp_path, method, start, thickness):
+    speed, density = MATERIALS["steel"]
+    phase, ratio = 2 * np.pi * 500e3 * thickness * MM / speed, speed * density / 1.5e6
     passed = 1 / (np.cos(phase) + 0.5j * (ratio + 1 / ratio) * np.sin(phase))
     at_face = abs(passed * (np.cos(phase) + 1j * ratio * np.sin(phase)))
-    assert 0.95 < out["material_p_peak"][1] / at_face < most
+    got = peaks_at_a_plate(tmp_path, start, thickness, time={"method": method}, drive=SECTIONS["drive"])
+    assert got[1] == pytest.approx(at_face, rel=0.04)
+
+
+@pytest.mark.parametrize("start", [7, 7.125])
+@pytest.mark.parametrize("thickness", [0.3, 0.8])
+def test_the_peaks_of_a_pulse_around_a_foil(tmp_path, start, thickness):
+    got = peaks_at_a_plate(tmp_path, start, thickness, drive=SECTIONS["drive"] | {"cycles": 4})
+    assert got == pytest.approx(pulse_through_steel(thickness * MM, 4), rel=0.05)

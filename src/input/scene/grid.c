@@ -145,9 +145,12 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
         INS_TRY(ins_measure_drive(&scene->drive, NULL, &drive, err));
     /* A pulse of one cycle has much of its band above the carrier, and that part steepens sooner. */
     const bool wide = drive.pulses > 0 && drive.figures.duration * drive.frequency < 0.7 * drive.pulses;
+    const ins_target *target = &scene->transducers.target;
+    const double for_target =
+        scene->document.first_format ? 0 : ins_points_for_target(target, scene->media, wavelength);
     const double for_medium =
         fmax(ins_media_points_for_metal(scene->media), ins_media_points_for_solid(scene->media, wavelength));
-    *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, for_pulse),
+    *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, fmax(for_pulse, for_target)),
                    fmax(POINTS_FOR_A_HARMONIC * (double)(harmonics + wide), for_medium));
     return INS_OK;
 }

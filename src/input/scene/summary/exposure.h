@@ -3,6 +3,7 @@
 #define INS_SCENE_SUMMARY_EXPOSURE_H
 
 #include "input/scene/summary/drive_pulse.h"
+#include "input/scene/summary/kinks.h"
 #include "input/scene/summary/sweep.h"
 
 #include <math.h>
@@ -14,6 +15,7 @@ enum { INS_PEAK_PRESSURE, INS_PEAK_RAREFACTION, INS_PULSE_AVERAGE, INS_FIGURES }
 typedef struct {
     ins_grid_result result;
     ins_drive_pulse drive;
+    ins_kinks kinks;
     double alone_at_target; /* the greatest mean of p^2 that one of several pulses gives there; or 0 */
 } ins_exposure;
 

@@ -1,18 +1,20 @@
 #include "input/scene/summary/interfaces.h"
 
 #include "input/scene/summary/resample.h"
-#include "problem/medium/metal.h"
 #include "problem/vector.h"
 
 /* In grid points. The grid's field goes on rising into a rigid wall, where the true one levels off. At this
  * distance it has the true value of the wall, at any angle of incidence. */
 #define WALL_CLEARANCE 0.32
+/* From here on, it has the true value of its own place. */
+#define CLEAR_OF_WALL 0.65
 /* Values inside the wall mean nothing, and the wide kernel takes them in from this close. */
 #define BESIDE_WALL 2.0
 /* Nearer than this to bone, interpolation takes in the much stronger field inside it. */
 #define FACE_CLEARANCE 0.5
-/* Nearer than this to metal, the field is blurred with that behind it. */
-#define METAL_BLUR 0.75
+/* Between fluids it errs by no more than this. In a corner, the field does rise faster than a straight line.
+ */
+#define MOST_BLUR 0.045f
 #define STIFFER 1.5 /* a ratio of impedances */
 
 typedef struct {
@@ -42,7 +44,7 @@ static bool is_wall_at(const place *from, const double direction[3], double dist
     return ins_media_material(from->media, matter_at(from, direction, distance, index).material)->rigid;
 }
 
-/* Roughly the direction away from a wall that is within the clearance, as a unit vector. Looks along the axes
+/* Roughly the direction away from a wall that is not clear, as a unit vector. Looks along the axes
  * and the diagonals. False if there is none, or no way out. */
 static bool find_way_from_wall(const place *here, double away[3])
 {
@@ -51,7 +53,7 @@ static bool find_way_from_wall(const place *here, double away[3])
         double direction[3] = {0}, squares = 0;
         for (int a = 0, rest = n; a < here->domain->dimensions; a++, rest /= 3)
             squares += fabs(direction[a] = rest % 3 - 1);
-        const bool wall = squares > 0 && is_wall_at(here, direction, WALL_CLEARANCE / sqrt(squares));
+        const bool wall = squares > 0 && is_wall_at(here, direction, CLEAR_OF_WALL / sqrt(squares));
         for (int a = 0; wall && a < 3; a++)
             away[a] -= direction[a];
     }
@@ -77,16 +79,17 @@ bool ins_is_beside_wall(const ins_media *media, uint64_t walls, const ins_domain
 
 void ins_clear_wall(const ins_media *media, const ins_domain *domain, double index[3])
 {
-    enum { HALVINGS = 6 };
+    enum { HALVINGS = 7 };
     const place here = {media, domain, index};
-    double away[3], gap = WALL_CLEARANCE;
+    double away[3], gap = CLEAR_OF_WALL;
     const bool close = find_way_from_wall(&here, away);
     for (int i = 1; close && i <= HALVINGS; i++) {
-        const double less = gap - ldexp(WALL_CLEARANCE, -i);
+        const double less = gap - ldexp(CLEAR_OF_WALL, -i);
         gap = is_wall_at(&here, away, -less) ? less : gap;
     }
+    const double wanted = hypot(WALL_CLEARANCE, gap * sqrt(1 - pow(WALL_CLEARANCE / CLEAR_OF_WALL, 2)));
     for (int a = 0; a < 3; a++)
-        index[a] += (WALL_CLEARANCE - gap) * away[a];
+        index[a] += (wanted - gap) * away[a];
 }
 
 void ins_sample_beside_wall(const ins_media *media, const ins_slab_view *view, const double index[3],
@@ -131,26 +134,30 @@ void ins_limit_at_interface(const ins_exposure *exposure, const ins_media *media
         ins_view_sample(view, INS_WIDE_KERNEL, at, values);
         ins_exposure_figures(exposure, values, farther[i]);
     }
-    for (int f = 0; f < INS_FIGURES; f++)
-        figures[f] = fminf(figures[f], fmaxf(farther[0][f], 2 * farther[0][f] - farther[1][f]));
+    const float least = ins_media_has_solid(media) ? 0 : 1 - MOST_BLUR;
+    for (int f = 0; f < INS_FIGURES; f++) {
+        const float supported = fmaxf(farther[0][f], 2 * farther[0][f] - farther[1][f]);
+        figures[f] = fminf(figures[f], fmaxf(supported, least * figures[f]));
+    }
 }
 
-void ins_raise_in_metal(const ins_exposure *exposure, const ins_media *media, const ins_slab_view *view,
-                        const double index[3], const ins_matter *own, float figures[INS_FIGURES])
+/* The map of the pulse average drops to 0 in the blocks that the run has ceased to follow. A sinc overshoots
+ * before that step by up to 14 %. */
+void ins_limit_pulse_average(const ins_slab_view *view, const double index[3], float values[INS_MAX_CHANNELS])
 {
-    const place here = {media, exposure->result.domain, index};
-    for (int n = 0; own->speed * own->density >= INS_METAL_IMPEDANCE && n < 2 * here.domain->dimensions;
-         n++) {
-        const double axis[3] = {n / 2 == 0, n / 2 == 1, n / 2 == 2};
-        double at[3];
-        const ins_matter beside = matter_at(&here, axis, n % 2 ? METAL_BLUR : -METAL_BLUR, at);
-        if (beside.silent || beside.speed * beside.density >= INS_METAL_IMPEDANCE / 2 ||
-            !ins_is_in_domain(here.domain, at))
-            continue;
-        float values[INS_MAX_CHANNELS], its[INS_FIGURES];
-        ins_view_sample(view, INS_WIDE_KERNEL, at, values);
-        ins_exposure_figures(exposure, values, its);
-        for (int f = 0; f < INS_FIGURES; f++)
-            figures[f] = fmaxf(figures[f], its[f]);
+    enum { SIDE = 6 };
+    const int dimensions = view->result->domain->dimensions;
+    float most = 0;
+    bool dropped = false;
+    for (int n = 0; n < (int)pow(SIDE, dimensions); n++) {
+        int at[3] = {0};
+        for (int a = 0, rest = n; a < dimensions; a++, rest /= SIDE)
+            at[a] = (int)floor(index[a]) + 1 - SIDE / 2 + rest % SIDE;
+        const float swing = ins_view_swing(view, at),
+                    mean = *ins_view_at(view, INS_SQUARES, at[0], at[1], at[2]);
+        dropped |= mean == 0;
+        most = swing > 0 ? fmaxf(most, mean / swing) : most;
     }
+    if (dropped)
+        values[INS_SQUARES] = fminf(values[INS_SQUARES], most * (values[INS_HIGHS] - values[INS_LOWS]));
 }

@@ -22,10 +22,9 @@ void ins_sample_beside_wall(const ins_media *media, const ins_slab_view *view, c
 void ins_limit_at_interface(const ins_exposure *exposure, const ins_media *media, const ins_slab_view *view,
                             const double index[3], const ins_matter *own, float figures[INS_FIGURES]);
 
-/* The pressure has a kink at a metal's face, where a foil's peak lies, and the grid blurs that with the quiet
- * side. The pressure is continuous, so this raises a metal's figures to those of the softer matter beside it.
- */
-void ins_raise_in_metal(const ins_exposure *exposure, const ins_media *media, const ins_slab_view *view,
-                        const double index[3], const ins_matter *own, float figures[INS_FIGURES]);
+/* Holds the mean square that was interpolated at a place to the greatest share of the extremes' squares that
+ * it has at the points around. */
+void ins_limit_pulse_average(const ins_slab_view *view, const double index[3],
+                             float values[INS_MAX_CHANNELS]);
 
 #endif

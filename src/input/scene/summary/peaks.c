@@ -15,6 +15,7 @@
 enum { BLOCK = INS_SWEEP_BLOCK, SIDE = BLOCK + 2, LARGEST_BATCH = 128, ZOOMS = 5, MOST_FACES = 16 };
 
 #define BLOCK_MARGIN 1.3 /* the most that the field exceeds a block's grid points by, between them */
+#define FIT_MARGIN 1.06  /* the most that a fit exceeds a cell's bound by */
 #define TOLERANCE 1.001  /* a smaller gain is not sought */
 #define NOT_FOUND (-1.0)
 
@@ -41,6 +42,7 @@ typedef struct {
     float *rows; /* one for each thread */
 
     bool between_points;
+    double fit_margin; /* FIT_MARGIN between the points, and otherwise 1 */
     const block *batch[LARGEST_BATCH];
     material_peaks *found; /* `best` as each block of the batch has raised it */
 } search;
@@ -80,18 +82,13 @@ static double score_of(const float figures[INS_FIGURES], int f, const ins_matter
     return f == INS_PULSE_AVERAGE ? figures[f] / sqrt(2 * matter->density * matter->speed) : figures[f];
 }
 
-/* `index` must be in reach of the view. Only what would beat the `best` is worth a look at the interfaces. */
-static void note(const search *in, material_peaks peaks, const material_peaks best,
-                 float figures[INS_FIGURES], const ins_matter *matter, const double index[3])
+static bool beats(const material_peaks peaks, const float figures[INS_FIGURES], const ins_matter *matter,
+                  double margin)
 {
-    bool beats = false;
+    bool any = false;
     for (int f = 0; f < INS_FIGURES; f++)
-        beats |= score_of(figures, f, matter) > fmax(best[f].value, peaks[f].value);
-    if (beats && in->exposure->result.count > 1 && in->material_count > 1)
-        ins_limit_at_interface(in->exposure, in->media, in->view, index, matter, figures);
-    for (int f = 0; f < INS_FIGURES; f++)
-        if (score_of(figures, f, matter) > peaks[f].value)
-            peaks[f] = (ins_peak){score_of(figures, f, matter), {index[0], index[1], index[2]}};
+        any |= margin * score_of(figures, f, matter) > peaks[f].value;
+    return any;
 }
 
 static void keep_better(material_peaks peaks, const material_peaks others)
@@ -103,9 +100,41 @@ static void keep_better(material_peaks peaks, const material_peaks others)
 
 /* ---- Within a cell ---- */
 
+/* One material in the cell around a grid point. */
+typedef struct {
+    int material;
+    const ins_crossing *crossing;
+    const ins_peak *best; /* of the material so far */
+    material_peaks own;
+} cell;
+
+/* Only what may beat the best is worth a closer look than the plain interpolation. */
+static void read_figures(const search *in, const cell *here, const double position[3], const double index[3],
+                         const ins_matter *matter, float figures[INS_FIGURES])
+{
+    const ins_exposure *exposure = in->exposure;
+    const bool beside_wall = ins_is_beside_wall(in->media, in->walls, in->domain, position);
+    float values[INS_MAX_CHANNELS];
+    if (beside_wall)
+        ins_sample_beside_wall(in->media, in->view, index, values);
+    else
+        ins_view_sample(in->view, INS_WIDE_KERNEL, index, values);
+    ins_exposure_figures(exposure, values, figures);
+    if (exposure->result.count == 1 || !beats(here->best, figures, matter, here->crossing->most_gain))
+        return;
+    const ins_axis_taps taps = beside_wall ? (ins_axis_taps){.axis = -1}
+                                           : ins_fit_taps(&exposure->kinks, here->crossing, in->view, index);
+    if (taps.axis >= 0)
+        ins_view_sample_with(in->view, &taps, index, values);
+    if (exposure->result.count > INS_SQUARES)
+        ins_limit_pulse_average(in->view, index, values);
+    ins_exposure_figures(exposure, values, figures);
+    if (taps.axis < 0 && in->material_count > 1 && beats(here->own, figures, matter, 1))
+        ins_limit_at_interface(exposure, in->media, in->view, index, matter, figures);
+}
+
 /* Notes the field at a position if that is in the material, in the domain and in reach of the view. */
-static bool try_position(const search *in, int m, const double position[3], material_peaks peaks,
-                         const material_peaks best)
+static bool try_position(const search *in, cell *here, const double position[3])
 {
     double index[3];
     ins_domain_locate(in->domain, position, index);
@@ -113,24 +142,19 @@ static bool try_position(const search *in, int m, const double position[3], mate
         !ins_is_in_domain(in->domain, index))
         return false;
     const ins_matter matter = ins_media_at(in->media, position);
-    if (matter.material != m || matter.silent)
+    if (matter.material != here->material || matter.silent)
         return false;
-    float values[INS_MAX_CHANNELS], figures[INS_FIGURES];
-    if (ins_is_beside_wall(in->media, in->walls, in->domain, position))
-        ins_sample_beside_wall(in->media, in->view, index, values);
-    else
-        ins_view_sample(in->view, INS_WIDE_KERNEL, index, values);
-    ins_exposure_figures(in->exposure, values, figures);
-    if (in->exposure->result.count > 1)
-        ins_raise_in_metal(in->exposure, in->media, in->view, index, &matter, figures);
-    note(in, peaks, best, figures, &matter, index);
+    float figures[INS_FIGURES];
+    read_figures(in, here, position, index, &matter, figures);
+    for (int f = 0; f < INS_FIGURES; f++)
+        if (score_of(figures, f, &matter) > here->own[f].value)
+            here->own[f] = (ins_peak){score_of(figures, f, &matter), {index[0], index[1], index[2]}};
     return true;
 }
 
 /* Three points along each axis. One that misses the material moves onto any of its surfaces close by, which
  * finds layers however thin. */
-static void try_around(const search *in, int m, const double centre[3], double step, material_peaks peaks,
-                       const material_peaks best)
+static void try_around(const search *in, cell *here, const double centre[3], double step)
 {
     const int dimensions = in->domain->dimensions;
     for (int n = 0; n < (dimensions == 3 ? 27 : 9); n++) {
@@ -138,37 +162,35 @@ static void try_around(const search *in, int m, const double centre[3], double s
         for (int a = 0, rest = n; a < dimensions; a++, rest /= 3)
             index[a] = centre[a] + (rest % 3 - 1) * step;
         ins_domain_point(in->domain, index, position);
-        if (try_position(in, m, position, peaks, best))
+        if (try_position(in, here, position))
             continue;
         const int count = ins_media_faces(in->media, position, step * in->domain->spacing, faces, MOST_FACES);
         for (int i = 0; i < count; i++)
-            try_position(in, m, faces[i], peaks, best);
+            try_position(in, here, faces[i]);
     }
 }
 
 /* Closes in on each figure's maximum for as long as it might be the material's. A wave changes by no more
- * than about its amplitude over one spacing, and the steps that remain add up to twice the next. */
-static void search_cell(const search *in, int m, const double centre[3], material_peaks best)
+ * than about its amplitude over one spacing, and the steps that remain add up to twice the next. A fit
+ * is slow, so there it counts on a top that is flat or on a surface that it has found. */
+static void search_cell(const search *in, cell *here, const double centre[3])
 {
-    material_peaks own;
-    for (int f = 0; f < INS_FIGURES; f++)
-        own[f] = (ins_peak){.value = NOT_FOUND};
-    try_around(in, m, centre, 1.0 / 3, own, best);
+    const double slope = here->crossing->axis < 0 ? 2 : 0.4;
+    try_around(in, here, centre, 1.0 / 3);
     for (int zoom = 1; zoom < ZOOMS; zoom++) {
         const double step = ldexp(1.0 / 3, -zoom);
         material_peaks from;
-        memcpy(from, own, sizeof from);
+        memcpy(from, here->own, sizeof from);
         const double *tried = NULL;
         for (int f = 0; f < INS_FIGURES; f++) {
             const bool repeated = tried && tried[0] == from[f].index[0] && tried[1] == from[f].index[1] &&
                                   tried[2] == from[f].index[2];
-            if (repeated || from[f].value <= 0 || from[f].value * (1 + 2 * step) < best[f].value)
+            if (repeated || from[f].value <= 0 || from[f].value * (1 + slope * step) < here->best[f].value)
                 continue;
             tried = from[f].index;
-            try_around(in, m, tried, step, own, best);
+            try_around(in, here, tried, step);
         }
     }
-    keep_better(best, own);
 }
 
 /* How far a field can rise from the middle one of three points, within the two thirds of a spacing that a
@@ -211,25 +233,41 @@ static void bound_cell(const search *in, float (*point)[INS_FIGURES], float boun
     }
 }
 
-static void search_point(const search *in, const double index[3], float bounds[INS_FIGURES],
+static bool has_promise(const search *in, const ins_peak *best, int m, const float bounds[INS_FIGURES],
+                        double margin)
+{
+    bool any = false;
+    for (int f = 0; f < INS_FIGURES; f++)
+        any |= could_beat(in, &best[f], m, f, margin * bounds[f]);
+    return any;
+}
+
+static void search_point(const search *in, const double index[3], const float bounds[INS_FIGURES],
                          material_peaks *best)
 {
     double position[3];
     ins_domain_point(in->domain, index, position);
-    if (!in->between_points) {
-        const ins_matter matter = ins_media_at(in->media, position);
-        if (!matter.silent && !ins_is_beside_wall(in->media, in->walls, in->domain, position))
-            note(in, best[matter.material], best[matter.material], bounds, &matter, index);
-        return;
-    }
-    const uint64_t nearby =
-        ins_media_near(in->media, position, sqrt(in->domain->dimensions) / 2 * in->domain->spacing);
+    const double radius = in->between_points * sqrt(in->domain->dimensions) / 2 * in->domain->spacing;
+    const uint64_t nearby = in->between_points ? ins_media_near(in->media, position, radius)
+                                               : ins_material_bit(ins_media_at(in->media, position).material);
+    ins_crossing crossing = {in->exposure->result.phasor ? INS_FIT_PHASOR : INS_FIT_SQUARES, .axis = -1};
+    bool looked = false;
     for (int m = 0; m < in->material_count; m++) {
-        bool promising = false;
-        for (int f = 0; has_material(nearby, m) && f < INS_FIGURES; f++)
-            promising |= could_beat(in, &best[m][f], m, f, bounds[f]);
-        if (promising)
-            search_cell(in, m, index, best[m]);
+        if (!has_material(nearby, m) || !has_promise(in, best[m], m, bounds, in->fit_margin))
+            continue;
+        if (!looked)
+            crossing = ins_find_crossing(&in->exposure->kinks, crossing.purpose, index);
+        looked = true;
+        if (crossing.axis < 0 && !has_promise(in, best[m], m, bounds, 1))
+            continue;
+        cell here = {m, &crossing, .best = best[m]};
+        for (int f = 0; f < INS_FIGURES; f++)
+            here.own[f].value = NOT_FOUND;
+        if (in->between_points)
+            search_cell(in, &here, index);
+        else
+            try_position(in, &here, position);
+        keep_better(best[m], here.own);
     }
 }
 
@@ -246,6 +284,8 @@ static void search_block(const search *in, const block *here, material_peaks *be
         for (int j = 0; j < size[1]; j++) {
             double thresholds[INS_FIGURES];
             find_thresholds(in, best, here->materials, thresholds);
+            for (int f = 0; f < INS_FIGURES; f++)
+                thresholds[f] /= in->fit_margin;
             for (int i = 0; i < size[0]; i++) {
                 float bounds[INS_FIGURES];
                 bound_cell(in, &figures[i + 1 + SIDE * (j + 1 + SIDE * (k + 1))], bounds);
@@ -354,6 +394,8 @@ static ins_status search_slab(void *context, const ins_slab_view *view, ins_erro
     qsort(in->blocks, (size_t)count, sizeof *in->blocks, by_falling_top);
     for (int pass = 0; pass < 2; pass++) {
         in->between_points = pass;
+        in->fit_margin =
+            pass && (in->exposure->result.phasor || in->exposure->kinks.has_metal) ? FIT_MARGIN : 1;
         search_blocks(in, count);
     }
     free(in->blocks);
@@ -398,4 +440,22 @@ ins_status ins_find_peaks(const ins_exposure *exposure, const ins_media *media,
             peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
     }
     return INS_OK;
+}
+
+const char *ins_doubt_of_peak(const ins_exposure *exposure, const ins_peak peaks[INS_FIGURES])
+{
+    enum { FOR_METAL = 20, FOR_SOURCE = 11 }; /* points a wavelength that leave no doubt */
+    const ins_kinks *kinks = &exposure->kinks;
+    const ins_media *media = kinks->set->media;
+    const double points = ins_media_points_on(media, kinks->set->domain);
+    for (int f = 0; f < INS_FIGURES; f++) {
+        if (points < FOR_METAL && ins_find_crossing(kinks, INS_FIT_SQUARES, peaks[f].index).axis >= 0)
+            return "; at a metal's face, so it can be 8 % off and I_SPPA 15 %, or half that at 24 points a "
+                   "wavelength";
+        if (points < FOR_SOURCE && !exposure->result.phasor && ins_media_material_count(media) > 1 &&
+            ins_find_crossing(kinks, INS_FIT_PHASOR, peaks[f].index).source)
+            return "; beside a transducer, so an echo can put it 6 % off and I_SPPA 11 %, or half that at 10 "
+                   "points a wavelength";
+    }
+    return "";
 }

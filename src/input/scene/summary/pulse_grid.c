@@ -42,3 +42,18 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return INS_OK;
 }
+
+/* Just before gas the pressure is near 0, and at 6 points it can be 11 % off. */
+double ins_points_for_target(const ins_target *target, const ins_media *media, double wavelength)
+{
+    enum { AT_GAS = 9 };
+    if (!target->given)
+        return 0;
+    const uint64_t near = ins_media_near(media, target->position, wavelength / INS_POINTS_PER_WAVELENGTH);
+    for (int m = 0; m < ins_media_material_count(media); m++) {
+        const ins_material *material = ins_media_material(media, m);
+        if (near & ins_material_bit(m) && material->silent && !material->rigid)
+            return AT_GAS;
+    }
+    return 0;
+}

@@ -1,11 +1,13 @@
-/* How fine a grid the peaks of a short pulse need. */
+/* How fine a grid the peaks of a short pulse need, and a target at gas. */
 #ifndef INS_SCENE_SUMMARY_PULSE_GRID_H
 #define INS_SCENE_SUMMARY_PULSE_GRID_H
 
 #include "input/scene/medium/media.h"
+#include "input/scene/transducer/target.h"
 #include "problem/drive.h"
 
 /* In points a wavelength; 0 if any grid will do. */
 ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, double *points, ins_error *err);
+double ins_points_for_target(const ins_target *target, const ins_media *media, double wavelength);
 
 #endif

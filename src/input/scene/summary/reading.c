@@ -27,6 +27,7 @@ typedef struct {
     const ins_exposure *exposure;
     const ins_media *media;
     bool beside_wall;
+    ins_axis_taps taps;
     double index[3];
     float figures[INS_FIGURES];
 } probe;
@@ -39,21 +40,36 @@ static ins_status read_probe(void *context, const ins_slab_view *view, ins_error
     if (at->beside_wall)
         ins_sample_beside_wall(at->media, view, at->index, values);
     else
-        ins_view_sample(view, INS_WIDE_KERNEL, at->index, values);
+        ins_view_sample_with(view, &at->taps, at->index, values);
     ins_exposure_figures(at->exposure, values, at->figures);
     return INS_OK;
 }
 
-ins_trace ins_trace_for(const ins_media *media, const ins_domain *domain, const double position[3])
+static ins_axis_taps taps_for_target(const ins_kinks *kinks, const double index[3])
 {
+    const ins_crossing crossing = ins_find_crossing(kinks, INS_FIT_TARGET, index);
+    return ins_fit_taps(kinks, &crossing, NULL, index);
+}
+
+ins_trace ins_trace_for(const ins_kinks *kinks, const double position[3])
+{
+    const ins_media *media = kinks->set->media;
+    const ins_domain *domain = kinks->set->domain;
     if (!ins_domain_covers(domain, position))
         return (ins_trace){0};
     const bool beside_wall = ins_is_beside_wall(media, ins_rigid_materials(media), domain, position);
     double index[3];
     ins_domain_locate(domain, position, index);
-    if (beside_wall)
+    if (beside_wall) {
         ins_clear_wall(media, domain, index);
-    return ins_trace_at(domain, beside_wall ? INS_NARROW_KERNEL : INS_WIDE_KERNEL, index);
+        return ins_trace_at(domain, INS_NARROW_KERNEL, index);
+    }
+    ins_trace trace = ins_trace_at(domain, INS_WIDE_KERNEL, index);
+    const ins_axis_taps taps = taps_for_target(kinks, index);
+    _Static_assert(sizeof taps.weights == sizeof *trace.weight, "both cover the same points");
+    if (taps.axis >= 0)
+        memcpy(trace.weight[taps.axis], taps.weights, sizeof taps.weights);
+    return trace;
 }
 
 ins_status ins_measure_trace(ins_sim *sim, const ins_model *model, ins_pulse_figures *figures, ins_error *err)
@@ -76,10 +92,12 @@ ins_status ins_read_at(const ins_exposure *exposure, const ins_model *model, con
 {
     const ins_domain *domain = exposure->result.domain;
     probe at = {exposure, media, ins_is_beside_wall(media, ins_rigid_materials(media), domain, position),
-                .figures = {NAN, NAN, NAN}};
+                .taps.axis = -1, .figures = {NAN, NAN, NAN}};
     ins_domain_locate(domain, position, at.index);
     const bool traced = model->recording.trace.wanted, rings = model->recording.steep.smooth_troughs;
     if (ins_domain_covers(domain, position) && (!traced || rings)) {
+        if (exposure->result.phasor)
+            at.taps = taps_for_target(&exposure->kinks, at.index);
         const int below = (int)floor(at.index[2]);
         INS_TRY(ins_sweep(&exposure->result, (ins_range){below, below + 2}, read_probe, &at, err));
     }

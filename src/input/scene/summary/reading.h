@@ -14,7 +14,7 @@ typedef struct {
 } ins_reading;
 
 /* What a run must follow, for the figures at a position. It is not wanted outside the domain. */
-ins_trace ins_trace_for(const ins_media *media, const ins_domain *domain, const double position[3]);
+ins_trace ins_trace_for(const ins_kinks *kinks, const double position[3]);
 
 /* The figures of the waveform that a finished run has followed. A tone's mean square is its last window's. */
 ins_status ins_measure_trace(ins_sim *sim, const ins_model *model, ins_pulse_figures *figures,

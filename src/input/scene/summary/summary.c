@@ -9,7 +9,6 @@
 #include "input/scene/summary/report/report.h"
 #include "input/scene/summary/steepness.h"
 #include "input/scene/summary/train.h"
-#include "problem/medium/metal.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -178,7 +177,7 @@ static void choose_records(ins_problem *problem, const ins_wave *wave, ins_outco
     recording->materials_near = whole_run && !tone && wave->frequency > 0 ? materials_near : NULL;
     recording->materials_context = set;
     if (whole_run && set->target.given)
-        recording->trace = ins_trace_for(set->media, set->domain, set->target.position);
+        recording->trace = ins_trace_for(&outcome->exposure.kinks, set->target.position);
     if (pure_tone || !(whole_run || wanted[INS_MIN_ALL])) {
         ins_choose_phasor(result, 0);
         return;
@@ -248,6 +247,7 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     const ins_wave wave = wave_in_use(problem, outcome->set);
     const ins_log *log = outcome->set->wave->frequency > 0 ? problem->settings.log : NULL;
     INS_TRY(ins_measure_drive(&wave, log, &exposure->drive, err));
+    exposure->kinks = ins_kinks_of(outcome->set, &problem->request, &exposure->drive);
     choose_records(problem, &wave, outcome);
     summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near &&
                      problem->request.drives[INS_P];
@@ -320,11 +320,9 @@ static void keep_peak(ins_summary *summary, int m)
                  figure_text(1e-4 * columns[INTENSITY][m], 4, " W/cm^2").text,
                  figure_text(columns[INDEX][m], 3, "").text);
     }
-    const ins_material *material = ins_media_material(set->media, m);
-    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s%s", material->name,
-            figure_text(1e-3 * columns[PEAK][m], 5, " kPa").text, place, indices,
-            material->least_impedance >= INS_METAL_IMPEDANCE ? "; upper bounds in a foil thinner than a cell"
-                                                             : "");
+    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s%s",
+            ins_media_material_name(set->media, m), figure_text(1e-3 * columns[PEAK][m], 5, " kPa").text,
+            place, indices, ins_doubt_of_peak(&summary->outcome.exposure, peaks));
 }
 
 ins_status ins_summary_measure(ins_summary *summary, ins_error *err)

@@ -208,11 +208,16 @@ static stencil stencil_at(const ins_slab_view *view, ins_kernel_width kernel, do
     return (stencil){point + 1 - REACH, TAPS, view->taps[kernel][fine % FRACTIONS]};
 }
 
-void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],
-                     float values[INS_MAX_CHANNELS])
+static void sample(const ins_slab_view *view, ins_kernel_width kernel, const ins_axis_taps *taps,
+                   const double index[3], float values[INS_MAX_CHANNELS])
 {
-    const stencil x = stencil_at(view, kernel, index[0], false), y = stencil_at(view, kernel, index[1], true),
-                  z = stencil_at(view, kernel, view->result->domain->dimensions == 3 ? index[2] : 0, true);
+    stencil along[3];
+    for (int a = 0; a < 3; a++)
+        along[a] = taps && taps->axis == a ? (stencil){taps->first, TAPS, taps->weights}
+                   : a == 2 && view->result->domain->dimensions < 3
+                       ? stencil_at(view, kernel, 0, true)
+                       : stencil_at(view, kernel, index[a], a > 0);
+    const stencil x = along[0], y = along[1], z = along[2];
     for (int c = 0; c < view->result->count; c++) {
         float sums[TAPS] = {0};
         for (int k = 0; k < z.count; k++) {
@@ -229,4 +234,16 @@ void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const d
         for (int i = 0; i < TAPS; i++)
             values[c] += x.weights[i] * sums[i];
     }
+}
+
+void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],
+                     float values[INS_MAX_CHANNELS])
+{
+    sample(view, kernel, NULL, index, values);
+}
+
+void ins_view_sample_with(const ins_slab_view *view, const ins_axis_taps *taps, const double index[3],
+                          float values[INS_MAX_CHANNELS])
+{
+    sample(view, taps->across, taps, index, values);
 }

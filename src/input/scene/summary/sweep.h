@@ -81,6 +81,13 @@ static inline float *ins_view_at(const ins_slab_view *view, int channel, int x, 
     return view->values + (plane * view->size[1] + y - view->first[1]) * view->size[0] + x - view->first[0];
 }
 
+/* The squares of both extremes at a grid point, summed. */
+static inline float ins_view_swing(const ins_slab_view *view, const int at[3])
+{
+    return *ins_view_at(view, INS_HIGHS, at[0], at[1], at[2]) -
+           *ins_view_at(view, INS_LOWS, at[0], at[1], at[2]);
+}
+
 /* Whether a place on the grid is at most `margin` spacings from the user's domain. */
 static inline bool ins_is_near_domain(const ins_domain *domain, const double index[3], double margin)
 {
@@ -101,6 +108,16 @@ static inline bool ins_is_in_domain(const ins_domain *domain, const double index
  * planes. */
 void ins_view_sample(const ins_slab_view *view, ins_kernel_width kernel, const double index[3],
                      float values[INS_MAX_CHANNELS]);
+
+/* Weights that take the place of a kernel's along one axis, for the points from `first` on. */
+typedef struct {
+    int axis, first; /* the axis is -1 if there are none */
+    float weights[2 * INS_SWEEP_REACH];
+    ins_kernel_width across; /* for the other axes */
+} ins_axis_taps;
+
+void ins_view_sample_with(const ins_slab_view *view, const ins_axis_taps *taps, const double index[3],
+                          float values[INS_MAX_CHANNELS]);
 
 /* The weights of the same interpolation, for a run to follow the pressure at a place. */
 ins_trace ins_trace_at(const ins_domain *domain, ins_kernel_width kernel, const double index[3]);

@@ -16,17 +16,22 @@ typedef struct {
     double position[3];
 } survey;
 
+static bool is_alike(const ins_matter *one, const ins_matter *other)
+{
+    const double ratio = one->speed * one->density / (other->speed * other->density);
+    return ratio <= ALIKE && ratio >= 1 / ALIKE;
+}
+
 static void look(void *context, const double position[3], double size)
 {
     survey *seen = context;
     const ins_matter there = ins_media_at(seen->set->media, position);
-    const double ratio = there.speed * there.density / (seen->fluid.speed * seen->fluid.density);
     const unsigned fault = there.silent     ? IN_SILENCE
                            : seen->embedded ? CLEAR
                            : seen->barred >> ins_media_material(seen->set->media, there.material)->tissue & 1
                                ? IN_TISSUE
-                           : ratio > ALIKE || ratio < 1 / ALIKE ? ACROSS_BOUNDARY
-                                                                : CLEAR;
+                           : !is_alike(&there, &seen->fluid) ? ACROSS_BOUNDARY
+                                                             : CLEAR;
     (void)size;
     if (fault <= seen->worst)
         return;
@@ -85,4 +90,41 @@ ins_status ins_check_contact(const ins_transducer_set *set, const ins_transducer
                     "true\" if that is meant",
                     err->message, ins_media_material_name(set->media, seen.fluid.material));
     return INS_EINPUT;
+}
+
+typedef struct {
+    const ins_transducer_set *set;
+    const double *beam;
+    ins_matter fluid;
+    double size, volume; /* sums over the surface: of 1, and of 1 / density */
+} weighing;
+
+/* The surface and an interface are both blurred, together over about 1.6 spacings. */
+static void weigh(void *context, const double position[3], double size)
+{
+    enum { PARTS = 16 };
+    weighing *sums = context;
+    const ins_domain *domain = sums->set->domain;
+    size = fabs(size) * (domain->axisymmetric && position[1] > 0 ? position[1] : 1);
+    for (int i = 0; i < PARTS; i++) {
+        double at[3];
+        for (int a = 0; a < 3; a++)
+            at[a] = position[a] + ((i + 0.5) / PARTS - 0.5) * 1.6 * domain->spacing * sums->beam[a];
+        const ins_matter there = ins_media_at(sums->set->media, at);
+        sums->size += size;
+        sums->volume +=
+            size / (!there.silent && is_alike(&there, &sums->fluid) ? there : sums->fluid).density;
+    }
+}
+
+double ins_density_around(const ins_transducer_set *set, const ins_element *element, ins_matter fluid)
+{
+    const double half = fmax(element->outer, element->height / 2);
+    const uint64_t near = ins_media_near(set->media, element->frame.origin, 2 * half + set->domain->spacing);
+    if (!(near & (near - 1)) || set->settings->resumed_format == 1)
+        return fluid.density;
+    weighing sums = {set, element->frame.axis[0], .fluid = fluid};
+    ins_element_visit(element, ins_setting_of(set->domain), half / fmax(1, 8 / sqrt(set->element_count)),
+                      weigh, &sums);
+    return sums.volume > 0 ? sums.size / sums.volume : fluid.density;
 }

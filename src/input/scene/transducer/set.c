@@ -233,7 +233,10 @@ static void fill_columns(const ins_transducer_set *set)
 static ins_excitation excitation_of(const ins_transducer_set *set, const ins_element *element)
 {
     const ins_matter fluid = ins_element_fluid(set, element);
-    return (ins_excitation){element->amplitude, element->delay, element->phase, fluid.speed, fluid.density};
+    /* Time stepping adds mass, which must make the volume that the fluid's impedance asks for. */
+    const double density = ins_density_around(set, element, fluid);
+    return (ins_excitation){element->amplitude, element->delay, element->phase,
+                            fluid.speed * (fluid.density / density), density};
 }
 
 /* Whether the elements differ only in amplitude and phase, as in a tone or an undelayed burst. */

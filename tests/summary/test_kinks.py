@@ -1,0 +1,90 @@
+"""The figures where the field has a kink: at gas, at a wall, at bone, and at a transducer's surface."""
+
+import re
+
+import numpy as np
+import pytest
+
+from tests.scene.harness import MM, K, domain
+from tests.summary.test_peaks import BOWL, TONE, layers, peaks, pulse_average
+
+SHEET = {"type": "point", "position": MM, "pressure": 1e5}
+BONE = (2800 * 1850 - 1.5e6) / (2800 * 1850 + 1.5e6)
+
+
+def at_target(scenes, scene, position):
+    scenes.run(scene | {"target": {"position": position, "in_water": True}})
+    return 1e3 * float(re.search(r"Target +(\S+) kPa", scenes.log)[1])
+
+
+@pytest.mark.parametrize("method", ["steady", "stepping"])
+@pytest.mark.parametrize(
+    ("material", "echo", "gap"),
+    [("air", -1, 0.02), ("air", -1, 0.1), ("rigid", 1, 0.15), ("stone", BONE, 0.3), ("stone", BONE, -0.05)],
+)
+def test_a_target_at_a_flat_face(scenes, method, material, echo, gap):
+    medium = layers((10.1, material)) | {"materials": {"stone": {"speed": 2800, "density": 1850}}}
+    scene = {"medium": medium, "drive": TONE, "transducers": [SHEET], "time": {"method": method}}
+    want = 1e5 * abs(1 + echo * np.exp(2j * K * max(gap, 0) * MM))
+    for shift in (0, 0.17, 0.33):
+        got = at_target(scenes, scene | {"domain": domain((-shift, 16))}, (10.1 - gap) * MM)
+        assert got == pytest.approx(want, rel=0.025 if material == "stone" else 0.04), shift
+
+
+def test_a_pulse_at_a_target_before_a_bubble(scenes):
+    ball = {"type": "sphere", "centre": [11.6 * MM, 0], "radius": 3 * MM, "material": "air"}
+    scene = {"medium": {"regions": [ball]}, "drive": TONE | {"cycles": 3}, "transducers": [BOWL]}
+    scene["time"] = {"duration": "16 us"}
+
+    def on_grid(shift, spacing):
+        grid = domain((-shift, 12), (0, 6.5), spacing=spacing, axisymmetric=True)
+        return at_target(scenes, scene | {"domain": grid}, [8.56 * MM, 0.62 * MM])
+
+    fine = on_grid(0, 0.15)
+    assert [on_grid(shift, 1 / 3) for shift in (0, 0.11, 0.22)] == pytest.approx([fine] * 3, rel=0.04)
+
+
+def on_the_skin(bone):
+    return {
+        "medium": layers((0, "skin"), (bone, "cortical_bone"), (bone + 3, "brain")),
+        "transducers": [{"type": "line", "length": 10 * MM, "position": [0, 0], "pressure": 1e5}],
+    }
+
+
+@pytest.mark.parametrize("bone", [2.2, 4.2])
+def test_the_peaks_beside_a_transducer_on_the_skin(scenes, bone):
+    scene = on_the_skin(bone) | {"drive": TONE}
+    fine = peaks(scenes, scene | {"domain": domain((-1, 10), (-7, 7), spacing=0.125)})
+    for shift in (0, 0.1, 0.2, 0.3):
+        got = peaks(scenes, scene | {"domain": domain((-1 - shift, 10), (-7, 7))})
+        for name in "water", "skin":
+            assert got[name] == pytest.approx(fine[name], rel=0.02), (shift, name)
+
+
+def test_a_fine_grid_does_not_overshoot_the_pulse_average(scenes):
+    """The run cannot follow all of its blocks, and drops one beside the water's peak."""
+    surface = [[0, y * MM] for y in np.linspace(3, 5, 21)]
+    scene = on_the_skin(3.6) | {"drive": TONE | {"cycles": 3}, "record": {"sensors": [{"points": surface}]}}
+    output = scenes.run(scene | {"domain": domain((-1, 10), (-7, 7), spacing=0.125)})
+    assert output["material_I_SPPA"][0] == pytest.approx(pulse_average(output["p"]).max(), rel=0.02)
+
+
+@pytest.mark.parametrize("method", ["steady", "stepping"])
+@pytest.mark.parametrize("depth", [-0.05, 0, 0.1])
+def test_a_transducer_on_the_skin_sends_what_its_velocity_gives(scenes, method, depth):
+    """It moves as it would to give its pressure in its own fluid, whose back wave is partly reflected."""
+    gel = {"speed": 1610, "density": 1090}
+    scene = {"medium": layers((3, "gel")) | {"materials": {"gel": gel}}, "domain": domain((0, 12))}
+    sheet = SHEET | {"position": (3 + depth) * MM}
+    scene |= {"drive": TONE, "transducers": [sheet], "time": {"method": method}}
+    echo = (1610 * 1090 - 1.5e6) / (1610 * 1090 + 1.5e6)
+    want = 1 + echo if depth < 0 else abs(1 - echo * np.exp(2j * K * 1500 / 1610 * depth * MM))
+    assert at_target(scenes, scene, 9 * MM) == pytest.approx(1e5 * want, rel=0.015)
+
+
+def test_a_target_at_gas_gets_a_finer_grid(scenes):
+    scene = {"medium": layers((5, "air")), "drive": TONE, "transducers": [SHEET | {"position": [MM, 0]}]}
+    scene["domain"] = {"x": [0, 6 * MM], "y": [-3 * MM, 3 * MM]}
+    for x, points in (4.9, 9), (4, 6):
+        target = {"position": [x * MM, 0], "in_water": True}
+        assert scenes.run(scene | {"target": target})["dx"] == pytest.approx(3 * MM / points)
