@@ -83,8 +83,7 @@ bool ins_uses_window(const ins_recording *recording)
 {
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
-            if (recording->wanted[quantity][statistic] &&
-                (ins_needs_window(statistic) || (statistic == INS_RMS && recording->rms_in_window)))
+            if (recording->wanted[quantity][statistic] && ins_is_over_window(recording, statistic))
                 return true;
     return recording->steady_tolerance > 0;
 }

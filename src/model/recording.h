@@ -57,6 +57,11 @@ static inline int64_t ins_snapshot_count(const ins_recording *recording, int64_t
 /* Whether any result is taken on the sensors. */
 bool ins_needs_sensors(const ins_recording *recording);
 
+static inline bool ins_is_over_window(const ins_recording *recording, ins_statistic statistic)
+{
+    return ins_needs_window(statistic) || (statistic == INS_RMS && recording->rms_in_window);
+}
+
 /* Whether any result, or the end of the run, depends on a window. */
 bool ins_uses_window(const ins_recording *recording);
 

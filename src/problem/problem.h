@@ -117,8 +117,10 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err);
  * its grid and medium still hold, and otherwise replaced. */
 ins_status ins_problem_start(ins_problem *problem, ins_error *err);
 
-/* A tone whose amplitude still changes by this share from one window to the next is far from steady. */
-#define INS_MOST_UNREST 0.01
+/* Whether a finished tone was to settle within its default duration, and is far from that. If so, says how
+ * far. */
+bool ins_still_rings(const ins_problem *problem, ins_error *cause);
+#define INS_REMEDY_FOR_RINGING "a medium with more loss, or a duration of your own"
 
 /* Once problem->sim has finished, on the leading rank. */
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err);

@@ -46,21 +46,40 @@ ins_status ins_problem_start(ins_problem *problem, ins_error *err)
     return INS_OK;
 }
 
-/* As in the steady solver, a tone that was to settle and has not gives no amplitudes. A scene keeps its maps,
- * and leaves out its safety figures. */
+bool ins_still_rings(const ins_problem *problem, ins_error *cause)
+{
+    const double most_change = 0.01, change = ins_sim_unrest(problem->sim);
+    const ins_request *request = &problem->request;
+    if (request->duration > 0 || request->steps > 0 || request->step_limit > 0 || change < most_change ||
+        ins_tone_frequency(request) == 0 || problem->defaults->first_format)
+        return false;
+    ins_explain(cause, "the field still rings after %.4g us, and changes by %.2g %% in %d periods",
+                1e6 * (double)problem->model.steps * problem->model.dt, 100 * change, INS_STEADY_PERIODS);
+    return true;
+}
+
+/* Such a tone gives no results over a window. Its others are right, so the run fails only if it has none. */
 static ins_status check_settled(const ins_problem *problem, ins_error *err)
 {
-    const ins_request *request = &problem->request;
-    const double change = ins_sim_unrest(problem->sim);
-    ins_recording wanted = problem->model.recording;
-    wanted.steady_tolerance = 0;
-    if (request->kind != INS_FROM_ARRAYS || request->duration > 0 || request->steps > 0 ||
-        request->step_limit > 0 || change < INS_MOST_UNREST || !ins_uses_window(&wanted))
+    const ins_recording *recording = &problem->model.recording;
+    ins_error cause;
+    if (!ins_still_rings(problem, &cause))
         return INS_OK;
-    return ins_fail(err, INS_EINPUT,
-                    "the field still rings after %.4g us, and changes by %.2g %% in %d periods, so its "
-                    "amplitudes would be wrong; expected a medium with more loss, or a duration",
-                    1e6 * (double)problem->model.steps * problem->model.dt, 100 * change, INS_STEADY_PERIODS);
+    bool lost = false, kept = recording->snapshot_steps > 0;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+            *(ins_is_over_window(recording, statistic) ? &lost : &kept) |=
+                recording->wanted[quantity][statistic];
+    if (lost && !kept)
+        return ins_fail(err, INS_EINPUT,
+                        "%s, so its amplitudes would be wrong; expected " INS_REMEDY_FOR_RINGING,
+                        cause.message);
+    if (lost)
+        ins_say(problem->settings.log, INS_LOG_WARNING,
+                "%s, so its amplitudes, phases and means are NaN; give " INS_REMEDY_FOR_RINGING,
+                cause.message);
+    ins_sim_leave_out_window(problem->sim);
+    return INS_OK;
 }
 
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)

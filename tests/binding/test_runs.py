@@ -162,4 +162,6 @@ def test_a_tone_that_never_settles_gives_no_amplitudes():
     sim = insonify.Simulation(shape=[24], spacing=0.5e-3, sound_speed=1500, pml_size=0, threads=1, **tone)
     with pytest.raises(insonify.InputError, match="still rings"):
         sim.run(record="p_amp_all")
-    assert sim.run(record="p_max_all")["p_max_all"].max() > 1
+    both = sim.run(record=["p_amp_all", "p_max_all"])
+    assert np.isnan(both["p_amp_all"]).all() and both["p_max_all"].max() > 1
+    assert np.isfinite(sim.run(record="p_amp_all", duration=1e-4)["p_amp_all"]).all()

@@ -149,6 +149,30 @@ def test_a_rigid_wall_of_voxels_holds_or_is_refused(tmp_path):
         solve(tmp_path, wall(5))
 
 
+def slab_of_voxels(folder, start, material):
+    name = save(
+        folder / "slab.nii", np.ones((60, 200, 1), np.uint8), grid_affine(0.25, [start + 0.125, -25, 0])
+    )
+    return {"type": "labels", "file": name, "mapping": {1: material}}
+
+
+@pytest.mark.parametrize(("left", "stated"), [(0.02, 0.02), (0.5, 0.5), (1, 50)])
+def test_a_wall_that_a_later_volume_leaves_thin_is_refused(tmp_path, left, stated):
+    with pytest.raises(AssertionError, match=r"leave less than 1\.5 mm of it"):
+        solve(tmp_path, [layer(0, stated, "rigid"), slab_of_voxels(tmp_path, left, "brain")])
+
+
+def test_walls_and_volumes_in_other_orders(tmp_path):
+    free = behind(solve(tmp_path, []))
+    assert (
+        behind(solve(tmp_path, [slab_of_voxels(tmp_path, 0.5, "brain"), layer(0, 0.5, "rigid")]))
+        < 0.03 * free
+    )
+    assert behind(solve(tmp_path, [layer(0, 2, "rigid"), slab_of_voxels(tmp_path, 2, "brain")])) < 0.07 * free
+    with pytest.raises(AssertionError, match=r"leave less than 1\.5 mm of it"):
+        solve(tmp_path, [slab_of_voxels(tmp_path, 0, "rigid"), layer(0.5, 50, "brain")])
+
+
 @pytest.mark.parametrize("spacing", [0.0005, 0.0004, 0.00025])
 def test_a_pulse_through_a_skull_keeps_a_long_step(tmp_path, spacing):
     x, y, z = np.indices((24, 12, 12)) * 0.5

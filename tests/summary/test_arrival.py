@@ -153,7 +153,7 @@ def test_a_weak_target_waits_for_the_echo_of_a_pulse(scenes):
     assert "the pressure at the target" in scenes.log and "Target  " not in scenes.log
 
 
-def test_a_cavity_that_still_rings_has_no_peaks(scenes):
+def test_a_cavity_that_still_rings_has_no_amplitudes_or_peaks(scenes):
     def between(material):
         walls = [
             {"type": "layer", end: x * MM, "material": material} for end, x in (("to", 3), ("from", 12.1))
@@ -166,7 +166,14 @@ def test_a_cavity_that_still_rings_has_no_peaks(scenes):
             "transducers": [{"type": "point", "position": 7.1 * MM, "pressure": 1e5}],
         }
 
-    assert np.isnan(peaks(scenes, between("air"))["water"]).all() and "still rings" in scenes.log
+    assert "still rings" in scenes.refusal(between("air"))
+    output = scenes.run(
+        between("air")
+        | {"record": {"results": ["p_raw", "p_rms", "p_max_all"], "sensors": [{"point": 9 * MM}]}}
+    )
+    for name in ("p_amp_all", "p_phase_all", "p_rms", "material_p_peak", "material_MI"):
+        assert np.isnan(output[name]).all() and "still rings" in scenes.log
+    assert np.isfinite(output["p"]).all() and output["p_max_all"].max() > 1e5
     bone = between("cortical_bone")
     settled = peaks(scenes, bone | lasting(400))["water"]
     assert peaks(scenes, bone)["water"] == pytest.approx(settled, rel=0.005)

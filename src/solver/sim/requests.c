@@ -4,11 +4,14 @@
 #include "base/numbers.h"
 #include "solver/physics/heat/task.h"
 
+#include <math.h>
 #include <string.h>
 
 static ins_status announce(ins_sim *sim, ins_sim_request *request, ins_error *err)
 {
-    request->scale = sim->scale;
+    const bool left_out =
+        sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic);
+    request->scale = left_out ? NAN : sim->scale;
     return ins_broadcast(sim->plan.platform.ranks, 0, request, sizeof *request, err);
 }
 
@@ -40,6 +43,11 @@ ins_status ins_sim_read_phasor(ins_sim *sim, int harmonic, int part, ins_range p
 void ins_sim_scale(ins_sim *sim, double factor)
 {
     sim->scale = factor;
+}
+
+void ins_sim_leave_out_window(ins_sim *sim)
+{
+    sim->window_left_out = true;
 }
 
 ins_status ins_sim_warm(ins_sim *sim, double gain, const atomic_bool *stop, ins_error *err)

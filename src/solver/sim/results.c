@@ -122,7 +122,7 @@ static void convert(void *context, int64_t first, int64_t end, int thread)
     case LOWER: EACH(factor * (a[i] < b[i] ? a[i] : b[i])); break;
     case ROOT: EACH(factor * sqrt(a[i] / from->samples)); break;
     case AMPLITUDE: EACH(factor * sqrt((double)a[i] * a[i] + (double)b[i] * b[i])); break;
-    case PHASE: EACH(0 - a[i]); break;
+    case PHASE: EACH(isnan(factor) ? factor : 0 - a[i]); break;
     case REAL_PART: EACH(cosine * a[i] - sine * b[i]); break;
     case IMAGINARY_PART: EACH(-sine * a[i] - cosine * b[i]); break;
     }

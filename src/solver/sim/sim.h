@@ -119,6 +119,9 @@ ins_status ins_sim_read_trace(ins_sim *sim, float *values, ins_error *err);
  * and the medium linear. Series have already gone, and are not scaled. Only the leader need call it. */
 void ins_sim_scale(ins_sim *sim, double factor);
 
+/* Likewise, makes all results over a window NaN. */
+void ins_sim_leave_out_window(ins_sim *sim);
+
 /* Of a model with `heating`: follows its protocol, from the finished and scaled field of the sound if there
  * is any. `gain` is a factor on the source. Until then the rise and the dose read as NaN. Only the leader
  * calls it. `stop` may be NULL. */

@@ -245,6 +245,7 @@ static ins_status copy_with_thick_walls(ins_media *media, const ins_domain *doma
     INS_TAKE(laying->pool, copy, 1, err);
     *copy = *media;
     INS_TRY(ins_thicken_walls(&copy->medium, domain->spacing, laying, err));
+    INS_TRY(ins_check_covered_walls(&copy->medium, domain, laying, err));
     INS_TRY(ins_region_tree_build(&copy->medium, laying->pool, &copy->tree, err));
     media->thickened = copy;
     return INS_OK;

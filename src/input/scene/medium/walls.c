@@ -104,3 +104,100 @@ ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_l
     }
     return INS_OK;
 }
+
+/* ---- Walls that cannot be thickened ---- */
+
+typedef struct {
+    const ins_painting *painting;
+    const ins_region *wall;
+    const ins_domain *domain;
+    int axis;
+    double index[3];   /* of the line, on the grid */
+    int covered, thin; /* the stretches of the wall beside a hidden one, and the thin ones among them */
+} crossings;
+
+typedef enum { NO_WALL, HIDDEN, SHOWN } sight;
+
+static sight sight_at(crossings *line, double along)
+{
+    const ins_paint *paints = line->painting->palette.paints;
+    double position[3];
+    line->index[line->axis] = along;
+    ins_domain_point(line->domain, line->index, position);
+    const int own = ins_region_paint(line->wall, position);
+    return own < 0 || !paints[own].rigid                             ? NO_WALL
+           : paints[ins_painting_at(line->painting, position)].rigid ? SHOWN
+                                                                     : HIDDEN;
+}
+
+/* Whether the wall's face between two places shows, however thin the rest of it is. */
+static bool shows_face(crossings *line, double inside, double outside)
+{
+    for (int i = 0; i < 12; i++) {
+        const double middle = (inside + outside) / 2;
+        *(sight_at(line, middle) == NO_WALL ? &outside : &inside) = middle;
+    }
+    return sight_at(line, inside) == SHOWN;
+}
+
+/* Counts each stretch that shows beside a hidden one. At an end of the grid it goes on beyond. */
+static void follow_line(crossings *line)
+{
+    enum { STEPS_A_CELL = 2, LEAST = STEPS_A_CELL * INS_THINNEST_WALL / 2 };
+    const double step = 1.0 / STEPS_A_CELL;
+    sight before = sight_at(line, 0);
+    int shown = before == SHOWN ? LEAST : 0;
+    for (int at = 1; at <= STEPS_A_CELL * (line->domain->points[line->axis] - 1); at++) {
+        const sight here = sight_at(line, at * step);
+        if (here == SHOWN) {
+            shown++;
+            continue;
+        }
+        const int inside = here == HIDDEN ? at : at - 1, outside = here == HIDDEN ? at - 1 : at;
+        if (shown ? here == HIDDEN || before == HIDDEN
+                  : here != before && shows_face(line, inside * step, outside * step)) {
+            line->covered++;
+            line->thin += shown < LEAST;
+        }
+        before = here;
+        shown = 0;
+    }
+}
+
+static bool is_left_thin(const ins_painting *painting, const ins_region *wall, const ins_domain *domain,
+                         int axis)
+{
+    const int most_lines = domain->dimensions == 3 ? 32 : 512, u = (axis + 1) % 3, v = (axis + 2) % 3;
+    const int *points = domain->points;
+    crossings line = {painting, wall, domain, .axis = axis};
+    for (int j = 0; j < points[v]; j += 1 + points[v] / most_lines)
+        for (int i = 0; i < points[u]; i += 1 + points[u] / most_lines) {
+            line.index[u] = i;
+            line.index[v] = j;
+            follow_line(&line);
+        }
+    return 4 * line.thin > line.covered;
+}
+
+ins_status ins_check_covered_walls(const ins_painting *painting, const ins_domain *domain,
+                                   const ins_laying *laying, ins_error *err)
+{
+    bool under_volume = false;
+    for (int i = painting->count - 2; i >= 0; i--) {
+        const ins_region *wall = &painting->regions[i];
+        under_volume |= wall[1].voxels != NULL;
+        for (int axis = 0;
+             axis < domain->dimensions && (wall->voxels || (under_volume && is_rigid(painting, wall)));
+             axis++) {
+            INS_TRY(ins_check_stop(laying->stop, err));
+            if (is_left_thin(painting, wall, domain, axis))
+                return ins_node_fail(
+                    wall->node, err,
+                    "is rigid, and later regions leave less than %.3g mm of it, which is %d grid "
+                    "points, so sound would pass through; expected it after them in the list, "
+                    "more of it uncovered, or a finer grid",
+                    1e3 * domain->spacing * INS_THINNEST_WALL / 2, INS_THINNEST_WALL / 2);
+        }
+    }
+    return INS_OK;
+}

@@ -11,4 +11,9 @@
 ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_laying *laying,
                              ins_error *err);
 
+/* A volume cannot move with a wall, nor a wall of voxels grow. So this refuses a thickened painting in which
+ * either leaves much of a wall under half that thickness. */
+ins_status ins_check_covered_walls(const ins_painting *painting, const ins_domain *domain,
+                                   const ins_laying *laying, ins_error *err);
+
 #endif

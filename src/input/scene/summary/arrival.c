@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "input/scene/summary/echoes.h"
+#include "input/scene/summary/edges.h"
 #include "input/scene/summary/resample.h"
+#include "problem/survey.h"
 #include "problem/wave.h"
 
 #include <stdlib.h>
@@ -178,11 +180,42 @@ static bool focuses_in_domain(const ins_transducer_set *set, const ins_transduce
     return each->has_focus && each->pressure != 0 && ins_domain_covers(set->domain, each->focus);
 }
 
+ins_status ins_check_edges(const ins_outcome *outcome, const char *user, bool *held, ins_error *err)
+{
+    const ins_problem *problem = outcome->problem;
+    const ins_wave *wave = wave_of(outcome);
+    const double highest = ins_highest_frequency(outcome->model, problem->request.slowest);
+    const double rate = wave->sample_rate > 0 ? wave->sample_rate : 1 / outcome->model->dt;
+    *held = wave->kind != INS_SAMPLED_WAVE || problem->defaults->first_format ||
+            !ins_loses_edges(wave, rate / (2 * highest), rate * end_of(outcome));
+    if (*held)
+        return INS_OK;
+    ins_error cause;
+    ins_explain(
+        &cause,
+        "the waveform has a jump or an edge, as a square wave has, that is steeper than a grid for up to "
+        "%.4g MHz can hold, and a focus turns that slope into pressure",
+        1e-6 * highest);
+    return complain(problem, cause.message,
+                    "samples that are filtered by the transducer's band and start and end near 0, or a finer "
+                    "grid if they have no jump",
+                    user, err);
+}
+
+ins_status ins_check_rest(const ins_problem *problem, const char *user, bool *settled, ins_error *err)
+{
+    ins_error cause;
+    *settled = !ins_still_rings(problem, &cause);
+    return *settled ? INS_OK : complain(problem, cause.message, INS_REMEDY_FOR_RINGING, user, err);
+}
+
 ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *problem, const char *user,
                              ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
     bool passed;
+    if (user)
+        INS_TRY(ins_check_edges(outcome, user, &passed, err));
     if (!user || !may_be_short(problem))
         return INS_OK;
     if (set->target.given)
@@ -219,21 +252,6 @@ static ins_status check_material(const ins_outcome *outcome, const ins_problem *
     return INS_OK;
 }
 
-/* A cavity with little loss may ring for longer than the default duration. */
-static ins_status check_rest(const ins_outcome *outcome, const ins_problem *problem, const char *user,
-                             bool *settled, ins_error *err)
-{
-    const double change =
-        may_be_short(problem) || problem->defaults->first_format ? 0 : ins_sim_unrest(problem->sim);
-    *settled = change < INS_MOST_UNREST;
-    if (*settled)
-        return INS_OK;
-    ins_error cause;
-    ins_explain(&cause, "the field still rings after %.4g us, and changes by %.2g %% in %d periods",
-                1e6 * end_of(outcome), 100 * change, INS_STEADY_PERIODS);
-    return complain(problem, cause.message, "a medium with more loss, or a longer time.duration", user, err);
-}
-
 /* What the end of a run leaves open. */
 typedef struct {
     bool echoes;
@@ -262,12 +280,12 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
     const ins_transducer_set *set = outcome->set;
     const int count = ins_media_material_count(set->media);
     const bool by_place = may_be_short(problem) && !has_own_source(outcome);
-    bool settled;
-    INS_TRY(check_rest(outcome, problem, user, &settled, err));
+    bool held;
+    INS_TRY(ins_check_edges(outcome, user, &held, err));
     for (int m = 0; m < count; m++) {
         const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
-        bool passed = settled;
-        if (by_place && !isnan(peak))
+        bool passed = held;
+        if (passed && by_place && !isnan(peak))
             INS_TRY(check_material(outcome, problem, m, wait->echoes, reported ? user : NULL, &passed, err));
         if (passed)
             INS_TRY(check_echoes(outcome, wait, m, peak, ins_media_material(set->media, m)->name,
@@ -278,8 +296,8 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
     if (!set->target.given)
         return INS_OK;
     double *pressure = &outcome->target.figures[INS_PEAK_PRESSURE];
-    bool passed = settled;
-    if (by_place)
+    bool passed = held;
+    if (passed && by_place)
         INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
     if (passed)
         INS_TRY(check_echoes(outcome, wait, count, *pressure, NULL, user, &passed, err));

@@ -1,6 +1,7 @@
 #include "input/scene/summary/pulse_grid.h"
 
 #include "input/scene/summary/drive_pulse.h"
+#include "input/scene/summary/edges.h"
 #include "problem/defaults.h"
 #include "problem/survey.h"
 
@@ -35,9 +36,9 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
         *points = fmax(*points, echoes ? FOR_ABRUPT_ECHO : periods < 1.5 ? FOR_ABRUPT_CYCLE : 0);
     /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
     *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
-    /* They may also hold a second tone, or sweep. */
+    /* They may also hold a second tone, sweep, or have steep edges. */
     if (wave->kind == INS_SAMPLED_WAVE)
-        *points = fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave)));
+        *points = ins_points_for_edges(wave, fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave))));
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return INS_OK;

@@ -330,6 +330,10 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
     ins_outcome *outcome = &summary->outcome;
     const ins_transducer_set *set = outcome->set;
     outcome->exposure.result.sim = outcome->problem->sim;
+    bool settled;
+    INS_TRY(ins_check_rest(outcome->problem, user_of_figures(summary), &settled, err));
+    if (!settled)
+        return INS_OK;
     if (set->target.given)
         INS_TRY(ins_read_at(&outcome->exposure, outcome->model, set->media, set->target.position,
                             &outcome->target, err));
