@@ -88,3 +88,16 @@ def test_a_target_at_gas_gets_a_finer_grid(scenes):
     for x, points in (4.9, 9), (4, 6):
         target = {"position": [x * MM, 0], "in_water": True}
         assert scenes.run(scene | {"target": target})["dx"] == pytest.approx(3 * MM / points)
+
+
+@pytest.mark.parametrize(
+    ("material", "x", "want"), [("air", 10.1, 0), ("rigid", 10.5, 0), ("rigid", 10.1, 2e5)]
+)
+def test_no_sound_enters_gas_or_a_wall(scenes, material, x, want):
+    scene = {
+        "domain": domain((0, 16)),
+        "medium": layers((10.1, material)),
+        "drive": TONE,
+        "transducers": [SHEET],
+    }
+    assert at_target(scenes, scene, x * MM) == pytest.approx(want, rel=0.03)

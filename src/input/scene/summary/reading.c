@@ -110,9 +110,13 @@ ins_status ins_read_at(const ins_exposure *exposure, const ins_model *model, con
         at.figures[INS_PULSE_AVERAGE] =
             (float)sqrt(2 * (exposure->alone_at_target > 0 ? exposure->alone_at_target : own.mean_square));
     }
-    for (int f = 0; f < INS_FIGURES; f++)
-        reading->figures[f] = at.figures[f];
     const ins_matter matter = ins_media_at(media, position);
+    /* No sound enters gas or a wall, whatever the grid holds there. A wall's very face has its pressure. */
+    const bool silent =
+        matter.silent && (!at.beside_wall || ins_media_near(media, position, 0.1 * domain->spacing) ==
+                                                 ins_material_bit(matter.material));
+    for (int f = 0; f < INS_FIGURES; f++)
+        reading->figures[f] = silent && !isnan(at.figures[f]) ? 0 : at.figures[f];
     reading->figures[INS_PULSE_AVERAGE] *=
         reading->figures[INS_PULSE_AVERAGE] / (2 * matter.density * matter.speed);
     reading->material = matter.material;
