@@ -156,6 +156,7 @@ typedef struct {
     double points;            /* in a wavelength of the drive; 0 if that is not known */
     double highest_frequency; /* that the grid carries in all of the medium */
     double per_pascal;        /* 1 / the pressure from which steepening may fill the band */
+    double wall_density;      /* a rigid wall's inside is denser than this; 0 without one */
     bool smooth_troughs;      /* the pressure's minima leave out the ripple of shocks */
     bool heating_holds;       /* even there */
     bool kept;                /* results are the grid's own there, and not NaN */

@@ -10,6 +10,7 @@
 
 #include <math.h>
 
+enum { WALL_OVER_FLUID = 30 };     /* in density; no metal reaches it */
 enum { POINTS_FOR_A_FRONT = 128 }; /* in a wavelength */
 
 static bool absorbs_shocks(const ins_model *model)
@@ -66,20 +67,15 @@ bool ins_shocks_hold(const ins_problem *problem)
     return now.on_all == then->on_all && now.most == then->most;
 }
 
-static double slowest_of(const ins_problem *problem)
-{
-    return problem->request.slowest > 0 ? problem->request.slowest : problem->model.c_ref;
-}
-
 /* Short pulses and sharp edges fill the band too. So ripple counts only at pressures that can have made it:
  * this is the part that the grid's shortest wave gives to its second harmonic over the grid's length, beta k
  * L p / (2 rho c^2). */
 static double steepening_per_pascal(const ins_problem *problem)
 {
     const ins_axis *axis = problem->model.axis;
-    const double density = problem->request.lightest > 0 ? problem->request.lightest : 1000;
     const double longest = fmax(axis[0].points, fmax(axis[1].points, axis[2].points));
-    return (1 + problem->request.b_on_a / 2) * INS_PI * longest / (2 * density * pow(slowest_of(problem), 2));
+    return (1 + problem->request.b_on_a / 2) * INS_PI * longest /
+           (2 * problem->request.lightest * pow(problem->request.slowest, 2));
 }
 
 /* The filter of troughs would weaken the wave itself on a grid of few points, and any wave of an initial
@@ -97,8 +93,9 @@ ins_steep_recording ins_choose_steep_recording(const ins_problem *problem)
     return (ins_steep_recording){
         true,
         points,
-        ins_highest_frequency(&problem->model, slowest_of(problem)),
+        ins_highest_frequency(&problem->model, request->slowest),
         steepening_per_pascal(problem),
+        request->has_wall ? WALL_OVER_FLUID * request->lightest : 0,
         .smooth_troughs = minima && !mild_beside_gas && points + 0.5 > INS_POINTS_FOR_TROUGHS,
         .heating_holds = is_plane(&problem->model) && points + 0.5 > INS_POINTS_FOR_PLANE_HEATING,
         .kept = request->keep_steep};

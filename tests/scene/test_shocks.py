@@ -184,6 +184,44 @@ def test_a_lens_that_steepens_the_wave_unforeseen_costs_the_peak_until_the_grid_
     assert fine["material_MI"] == pytest.approx(coarse["material_MI"], rel=0.05)
 
 
+def test_the_inside_of_a_wall_does_not_count_as_steep(scenes):
+    scene = steep_bowl(3.5e6, axisymmetric=True)
+    del scene["time"]
+    scene["medium"] = WATER | {"regions": [{"type": "layer", "from": "11 mm", "material": "rigid"}]}
+    found = scenes.run(scene)
+    assert np.isfinite(found["p_max_all"]).all() and np.isfinite(found["material_p_peak"][0])
+
+
+def test_a_transducer_that_a_search_places_gets_the_grid_that_it_needs(scenes):
+    arc = {
+        "type": "arc",
+        "diameter": "14 mm",
+        "radius_of_curvature": "14 mm",
+        "focus": "target",
+        "focal_pressure": 13e6,
+    }
+    ball = {"type": "sphere", "centre": [0, 0], "radius": "8 mm", "material": "muscle"}
+    scene = {
+        "domain": {"x": [-16 * MM, 4 * MM], "y": [-9 * MM, 9 * MM]},
+        "medium": {"materials": WATER["materials"] | {"muscle": {"b_on_a": 7}}, "regions": [ball]},
+        "drive": {"frequency": FREQUENCY, "cycles": 4},
+        "target": [0, 0],
+        "placement": {"count": 1},
+        "transducers": [arc],
+    }
+    found = scenes.run(scene)
+    assert WAVELENGTH / found["dx"] > 8 and np.isfinite(found["material_p_peak"]).all()
+
+
+def test_a_shock_in_air_is_found_at_its_own_pressure(scenes):
+    scene = plane_wave(x=[0, 60 * MM], points_per_wavelength=12) | {"drive": {"frequency": 40e3, "cycles": 4}}
+    scene["medium"] = {"background": "air", "materials": {"air": {"b_on_a": 0.4}}}
+    scene["record"] = {"results": ["p_max_all"]}
+    for pressure, steep in (200, False), (5000, True):
+        scene["transducers"][0]["pressure"] = pressure
+        assert np.isnan(scenes.run(scene)["p_max_all"]).any() == steep
+
+
 def steep_bowl(pressure, **grid):
     scene = bowl(6)
     scene["transducers"][0]["pressure"] = pressure

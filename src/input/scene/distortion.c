@@ -11,13 +11,36 @@ static double gain_of(const ins_transducer *transducer)
     return transducer->pressure ? fmax(1, transducer->free_water_pressure / fabs(transducer->pressure)) : 1;
 }
 
+/* One that a search will place has no focus yet. It is given one at its centre of curvature, or halfway to
+ * its last maximum, with the gain of a wide aperture. */
+static ins_transducer as_aimed(const ins_scene *scene, const ins_transducer *transducer)
+{
+    ins_transducer aimed = *transducer;
+    if (!transducer->searched || !transducer->has_focus)
+        return aimed;
+    aimed.has_focus = false;
+    const ins_beam flat = ins_beam_of(&aimed, scene->problem->request.slowest / scene->drive.frequency);
+    const double last_maximum = ins_distance(flat.start, flat.focus);
+    const double share = transducer->focal_length > 0 ? transducer->focal_length / last_maximum : 0.5;
+    const double gain = scene->domain.dimensions == 2 ? 2 / sqrt(share) : INS_PI / share;
+    for (int a = 0; a < 3; a++)
+        aimed.focus[a] = flat.start[a] + share * (flat.focus[a] - flat.start[a]);
+    aimed.has_focus = true;
+    aimed.pressure =
+        transducer->focal_pressure > 0 ? transducer->focal_pressure / gain : transducer->pressure;
+    aimed.free_water_pressure = gain * fabs(aimed.pressure);
+    return aimed;
+}
+
 /* The wave's peak over a transducer's `pressure`. A level is met only once there is a grid. */
 static double scale_of(const ins_scene *scene)
 {
     const ins_transducer_set *set = &scene->transducers;
     double strongest = 0; /* the last maximum of an unfocused beam is twice the pressure at its surface */
-    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        strongest = fmax(strongest, fabs(each->pressure) * (each->has_focus ? gain_of(each) : 2));
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
+        const ins_transducer aimed = as_aimed(scene, each);
+        strongest = fmax(strongest, fabs(aimed.pressure) * (aimed.has_focus ? gain_of(&aimed) : 2));
+    }
     const double level = ins_summary_free_water_level(scene->summary);
     return level > 0 && strongest > 0 ? level / strongest : ins_wave_peak(&scene->drive);
 }
@@ -83,8 +106,10 @@ double ins_scene_shock_parameter(const ins_scene *scene)
         return 0;
     const double scale = scale_of(scene);
     double sigma = 0;
-    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        sigma = fmax(sigma, shock_parameter(scene, each, scale * fabs(each->pressure)));
+    for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
+        const ins_transducer aimed = as_aimed(scene, each);
+        sigma = fmax(sigma, shock_parameter(scene, &aimed, scale * fabs(aimed.pressure)));
+    }
     return sigma;
 }
 

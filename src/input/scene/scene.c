@@ -141,6 +141,7 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
     request->nonlinear = ins_media_nonlinear(scene->media);
     for (int m = 0; m < ins_media_material_count(scene->media); m++)
         request->b_on_a = fmax(request->b_on_a, ins_media_material(scene->media, m)->its.b_on_a);
+    request->lightest = ins_media_lightest(scene->media);
     request->has_wall = ins_media_has_rigid(scene->media);
     request->has_solid = ins_media_has_solid(scene->media);
     request->has_p0 = p0 && p0->count > 0;

@@ -220,6 +220,13 @@ void ins_media_speeds(const ins_media *media, double *slowest, double *fastest)
     }
 }
 
+double ins_media_lightest(const ins_media *media)
+{
+    const double gas_stiffness = 1.4 * 101325; /* rho c^2 */
+    return media->airborne || media->lightest == 0 ? gas_stiffness / pow(media->materials.slowest[0], 2)
+                                                   : media->lightest;
+}
+
 double ins_media_points_on(const ins_media *media, const ins_domain *domain)
 {
     double slowest, fastest;

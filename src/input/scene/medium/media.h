@@ -42,6 +42,7 @@ void ins_media_confine(ins_media *media, const ins_domain *domain, const double 
 
 /* The range of sound speeds, without what only reflects. */
 void ins_media_speeds(const ins_media *media, double *slowest, double *fastest);
+double ins_media_lightest(const ins_media *media); /* about the least density of those */
 
 /* The points a wavelength that a tone needs for metal, and for a thin solid; 0 if there is none. */
 double ins_media_points_for_metal(const ins_media *media);

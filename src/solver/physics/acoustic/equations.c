@@ -75,6 +75,9 @@ static void start(ins_plan *plan)
     float *pressure = ins_acoustic_of(plan)->run.pressure;
     ins_bound_growth(plan,
                      model->has_p0 ? ins_upload_field(&plan->current, &plan->grid, pressure, &model->p0) : 0);
+    float *density = ins_acoustic_of(plan)->run.ripple.density;
+    if (density)
+        ins_upload_field(&plan->current, &plan->grid, density, &model->medium.rho0);
     ins_start_history(plan);
     ins_schedule schedule;
     for (int target = 0; target < INS_DRIVEN; target++)

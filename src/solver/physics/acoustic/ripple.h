@@ -13,9 +13,11 @@ typedef struct {
     float *earlier; /* fields of the last samples, as a ring */
     float *ripple, *greatest;
     ins_index field_floats;
-    unsigned stride;  /* steps between samples */
-    float weight[3];  /* of the outer samples, the inner ones and the middle one */
-    float per_pascal; /* 1 / the pressure from which the ripple counts in full */
+    unsigned stride;    /* steps between samples */
+    float weight[3];    /* of the outer samples, the inner ones and the middle one */
+    float per_pascal;   /* 1 / the pressure from which the ripple counts in full */
+    float wall_density; /* from this on, a point lies inside a wall and has no ripple */
+    float *density;     /* NULL without walls */
 } ins_ripple_map;
 
 /* An item is an ins_value of each field. */
@@ -33,7 +35,9 @@ INS_POINTWISE void ins_ripple_item(const ins_ripple_map *map, ins_index item, in
     ins_store(map->earlier + sample % INS_RIPPLE_TAPS * map->field_floats, item, now);
     const ins_value fast =
         map->weight[0] * (now + past[0]) + map->weight[1] * (past[1] + past[3]) + map->weight[2] * past[2];
-    const ins_value share = ins_size_up_to(map->per_pascal * greatest, ins_all(1));
+    ins_value share = ins_size_up_to(map->per_pascal * greatest, ins_all(1));
+    if (map->density)
+        share = ins_where_less(ins_load(map->density, item), ins_all(map->wall_density), share, ins_all(0));
     const ins_value found = share * share * ins_size(fast);
     if (ins_may_exceed(greatest, before))
         ins_store(map->greatest, item, greatest);

@@ -31,7 +31,9 @@ static ins_ripple_map make_ripple(ins_plan *plan, const float *pressure)
         plan->grid.field_floats,
         (unsigned)stride,
         {(float)gain, (float)(gain * (notch - 4)), (float)(gain * (6 - 2 * notch))},
-        (float)steep->per_pascal};
+        (float)steep->per_pascal,
+        (float)steep->wall_density,
+        steep->wall_density > 0 ? ins_take_field(&plan->current, &plan->grid) : NULL};
 }
 
 static ins_trough_map make_troughs(ins_plan *plan, const float *pressure)
