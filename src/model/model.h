@@ -178,8 +178,8 @@ typedef struct {
     double frequency;        /* of the tones, in Hz; 0 if there is none */
     double steady_tolerance; /* the run ends once the amplitude changes by less; 0 to do every step */
     /* For the exposure to a pulse; otherwise NULL. Gives a bit for each material whose peaks are sought
-     * within a radius of a place, both in grid points. The pulse average is 0 where it is far from any such
-     * peak. */
+     * within a radius of a place, both in grid points. The pulse average is 0 where it was not followed
+     * (pulse_history.h). */
     uint64_t (*materials_near)(const void *context, const double index[3], double radius);
     const void *materials_context;
 } ins_recording;

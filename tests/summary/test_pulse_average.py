@@ -275,3 +275,14 @@ def test_a_short_pulse_counts_beside_a_long_one_with_far_more_energy(scenes):
     }
     output = scenes.run(scene)
     assert output["material_I_SPPA"] == pytest.approx(pulse_average(output["p"]).max(), rel=0.02)
+
+
+def test_an_average_that_was_not_followed_is_left_out(scenes):
+    """Only a very large run is short of room. But a snapshot cannot hold a nanopascal either."""
+    usual, faint, lost = (
+        scenes.run(SCENE | burst(3) | {"transducers": [ARC | {"pressure": pa}], "record": {}})
+        for pa in (1e5, 1e-4, 1e-9)
+    )
+    assert faint["material_I_SPPA"] / usual["material_I_SPPA"] * 1e18 == pytest.approx(1, rel=0.005)
+    assert "the I_SPPA in water is left out" in scenes.log and np.isnan(lost["material_I_SPPA"])
+    assert lost["material_p_peak"] * 1e14 == pytest.approx(usual["material_p_peak"], rel=1e-3)

@@ -291,7 +291,7 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
             INS_TRY(check_echoes(outcome, wait, m, peak, ins_media_material(set->media, m)->name,
                                  reported || outcome->model->heating ? user : NULL, &passed, err));
         for (int f = 0; !passed && f < INS_FIGURES; f++)
-            outcome->peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
+            outcome->peaks[m][f] = (ins_peak){NAN, .index = {NAN, NAN, NAN}};
     }
     if (!set->target.given)
         return INS_OK;

@@ -17,6 +17,7 @@ enum { BLOCK = INS_SWEEP_BLOCK, SIDE = BLOCK + 2, LARGEST_BATCH = 128, ZOOMS = 5
 #define BLOCK_MARGIN 1.3 /* the most that the field exceeds a block's grid points by, between them */
 #define FIT_MARGIN 1.06  /* the most that a fit exceeds a cell's bound by */
 #define TOLERANCE 1.001  /* a smaller gain is not sought */
+#define TIE 0.99         /* so that a plane wave need not be followed everywhere */
 #define NOT_FOUND (-1.0)
 
 typedef ins_peak material_peaks[INS_FIGURES];
@@ -82,6 +83,21 @@ static double score_of(const float figures[INS_FIGURES], int f, const ins_matter
     return f == INS_PULSE_AVERAGE ? figures[f] / sqrt(2 * matter->density * matter->speed) : figures[f];
 }
 
+/* The run follows the pulse average only in some blocks, and leaves 0 in the others. Echoes lengthen a
+ * pulse, so there it is taken to be at most that of a wave with the drive's shape. */
+static bool is_unfollowed(const search *in, const float figures[INS_FIGURES])
+{
+    return in->exposure->result.count > INS_SQUARES && figures[INS_PULSE_AVERAGE] == 0 &&
+           figures[INS_PEAK_PRESSURE] > 0 && in->exposure->drive.figures.peak > 0;
+}
+
+static void bound_average(const search *in, float figures[INS_FIGURES])
+{
+    const ins_pulse_figures *drive = &in->exposure->drive.figures;
+    figures[INS_PULSE_AVERAGE] =
+        (float)(TIE * figures[INS_PEAK_PRESSURE] * sqrt(2 * drive->mean_square) / drive->peak);
+}
+
 static bool beats(const material_peaks peaks, const float figures[INS_FIGURES], const ins_matter *matter,
                   double margin)
 {
@@ -103,6 +119,7 @@ static void keep_better(material_peaks peaks, const material_peaks others)
 /* One material in the cell around a grid point. */
 typedef struct {
     int material;
+    bool unfollowed;
     const ins_crossing *crossing;
     const ins_peak *best; /* of the material so far */
     material_peaks own;
@@ -146,9 +163,12 @@ static bool try_position(const search *in, cell *here, const double position[3])
         return false;
     float figures[INS_FIGURES];
     read_figures(in, here, position, index, &matter, figures);
+    if (here->unfollowed)
+        bound_average(in, figures);
     for (int f = 0; f < INS_FIGURES; f++)
         if (score_of(figures, f, &matter) > here->own[f].value)
-            here->own[f] = (ins_peak){score_of(figures, f, &matter), {index[0], index[1], index[2]}};
+            here->own[f] =
+                (ins_peak){score_of(figures, f, &matter), {index[0], index[1], index[2]}, here->unfollowed};
     return true;
 }
 
@@ -243,7 +263,7 @@ static bool has_promise(const search *in, const ins_peak *best, int m, const flo
 }
 
 static void search_point(const search *in, const double index[3], const float bounds[INS_FIGURES],
-                         material_peaks *best)
+                         bool unfollowed, material_peaks *best)
 {
     double position[3];
     ins_domain_point(in->domain, index, position);
@@ -260,7 +280,7 @@ static void search_point(const search *in, const double index[3], const float bo
         looked = true;
         if (crossing.axis < 0 && !has_promise(in, best[m], m, bounds, 1))
             continue;
-        cell here = {m, &crossing, .best = best[m]};
+        cell here = {m, unfollowed, &crossing, .best = best[m]};
         for (int f = 0; f < INS_FIGURES; f++)
             here.own[f].value = NOT_FOUND;
         if (in->between_points)
@@ -288,10 +308,14 @@ static void search_block(const search *in, const block *here, material_peaks *be
                 thresholds[f] /= in->fit_margin;
             for (int i = 0; i < size[0]; i++) {
                 float bounds[INS_FIGURES];
-                bound_cell(in, &figures[i + 1 + SIDE * (j + 1 + SIDE * (k + 1))], bounds);
+                float(*point)[INS_FIGURES] = &figures[i + 1 + SIDE * (j + 1 + SIDE * (k + 1))];
+                const bool unfollowed = is_unfollowed(in, *point);
+                bound_cell(in, point, bounds);
+                if (unfollowed)
+                    bound_average(in, bounds);
                 if (any_above(bounds, thresholds))
                     search_point(in, (double[]){here->first[0] + i, here->first[1] + j, here->first[2] + k},
-                                 bounds, best);
+                                 bounds, unfollowed, best);
             }
         }
 }
@@ -435,9 +459,10 @@ ins_status ins_find_peaks(const ins_exposure *exposure, const ins_media *media,
     INS_TRY(status);
     for (int m = 0; m < in.material_count; m++) {
         const bool absent = peaks[m][INS_PEAK_PRESSURE].value < 0 || ins_media_material(media, m)->silent;
-        peaks[m][INS_PULSE_AVERAGE].value *= peaks[m][INS_PULSE_AVERAGE].value;
+        ins_peak *average = &peaks[m][INS_PULSE_AVERAGE];
+        average->value = average->unfollowed ? NAN : average->value * average->value;
         for (int f = 0; absent && f < INS_FIGURES; f++)
-            peaks[m][f] = (ins_peak){NAN, {NAN, NAN, NAN}};
+            peaks[m][f] = (ins_peak){NAN, .index = {NAN, NAN, NAN}};
     }
     return INS_OK;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     double value;    /* in Pa, or for the intensity in W/m^2; NaN if the material is not in the domain */
     double index[3]; /* on the grid */
+    bool unfollowed; /* the run has no pulse average there. The intensity is then NaN */
 } ins_peak;
 
 /* Fills peaks[material][figure]. The result does not depend on the number of threads. */

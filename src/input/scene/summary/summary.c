@@ -320,6 +320,11 @@ static void keep_peak(ins_summary *summary, int m)
                  figure_text(1e-4 * columns[INTENSITY][m], 4, " W/cm^2").text,
                  figure_text(columns[INDEX][m], 3, "").text);
     }
+    if (peaks[INS_PULSE_AVERAGE].unfollowed)
+        ins_say(set->settings->log, INS_LOG_WARNING,
+                "the I_SPPA in %s is left out, as the run could not follow the pulse everywhere that it "
+                "may peak. A target gets its own I_SPPA, and a smaller grid has more room for each point",
+                ins_media_material_name(set->media, m));
     ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s%s",
             ins_media_material_name(set->media, m), figure_text(1e-3 * columns[PEAK][m], 5, " kPa").text,
             place, indices, ins_doubt_of_peak(&summary->outcome.exposure, peaks));

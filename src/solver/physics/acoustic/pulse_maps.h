@@ -127,7 +127,7 @@ typedef struct {
 } ins_snapshot_link;
 
 /* After the last step, turns the integral into the pulse average of p^2. It is 0 where the snapshots
- * start after 10 % of the integral. Items are as above. */
+ * start after 10 % of the integral, or that is too small for them. Items are as above. */
 typedef struct {
     ins_blocks blocks;
     int count, stride, steps;
@@ -139,7 +139,7 @@ INS_POINTWISE float ins_pulse_average_at(const ins_pulse_average_map *map, int l
                                          float total)
 {
     float mean = 0;
-    for (int round = 0; latest && total > 0 && round < INS_WINDOW_PASSES; round++) {
+    for (int round = 0; latest && ins_pack(total / 100) && round < INS_WINDOW_PASSES; round++) {
         ins_window_pass pass = ins_begin_window_pass(mean);
         ins_window_edge later = {(float)map->steps, 1};
         for (int s = latest; s && later.level > 0.1f; s = map->links[s].earlier) {
