@@ -277,6 +277,20 @@ def test_a_short_pulse_counts_beside_a_long_one_with_far_more_energy(scenes):
     assert output["material_I_SPPA"] == pytest.approx(pulse_average(output["p"]).max(), rel=0.02)
 
 
+def test_a_quiet_material_that_touches_a_loud_one(scenes):
+    ball = {"type": "sphere", "centre": [14.5 * MM, 0], "radius": 3.94 * MM, "material": "cortical_bone"}
+    scene = burst(15, "gaussian") | {
+        "domain": domain((0, 25), (0, 12), axisymmetric=True),
+        "medium": {"regions": [*layers((13.53, "muscle"))["regions"], ball]},
+        "transducers": [BOWL | {"radius_of_curvature": "14 mm", "diameter": "16 mm", "position": [0, 0]}],
+        "record": {"sensors": [{"points": [[13.54 * MM, y * MM] for y in np.linspace(3.85, 6, 20)]}]},
+    }
+    output = scenes.run(scene)
+    assert output["material_I_SPPA"][1] == pytest.approx(
+        pulse_average(output["p"], 1588 * 1090).max(), rel=0.05
+    )
+
+
 def test_an_average_that_was_not_followed_is_left_out(scenes):
     """Only a very large run is short of room. But a snapshot cannot hold a nanopascal either."""
     usual, faint, lost = (

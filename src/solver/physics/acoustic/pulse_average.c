@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { GROUPS = 256, TURNS = INS_SNAPSHOTS_A_REVIEW };
+enum { GROUPS = 256, TURNS = INS_SNAPSHOTS_A_REVIEW, MOST_A_BLOCK = 150 };
 
 /* The most that a wave travels between snapshots: a fifteenth of a period, at 6 points a wavelength. */
 #define CELLS_A_SNAPSHOT 0.4
@@ -56,7 +56,7 @@ static int64_t review_steps(const ins_pulse_history *history)
  * one two fields' worth, which follow a beam. */
 static int room_for(int blocks, int depth)
 {
-    enum { MOST_A_BLOCK = 150, LEAST_A_BLOCK = 4, SMALL_BYTES = 1 << 28 };
+    enum { LEAST_A_BLOCK = 4, SMALL_BYTES = 1 << 28 };
     const int small = SMALL_BYTES / (depth * INS_BLOCK_AREA * (int)sizeof(ins_packed));
     return (int)ins_max(ins_min((int64_t)MOST_A_BLOCK * blocks, small), (int64_t)LEAST_A_BLOCK * blocks);
 }
@@ -276,7 +276,9 @@ static void choose_blocks(ins_plan *plan, const double *sums, const double *larg
     int64_t held = 0;
     for (int b = 0; b < blocks; b++)
         held += history->records[b].held;
-    const float slack = held > history->room / 2 ? 2 : 1;
+    const float slack = held > history->room / 4 * 3 ? 2 : 1;
+    /* A material in a shadow may share all its blocks with a loud one. */
+    const bool everywhere = history->room == (int64_t)MOST_A_BLOCK * blocks;
     float best[GROUPS] = {0}, strongest[GROUPS] = {0};
     for (int b = 0; b < blocks; b++) {
         const float sum = (float)sums[b], top = (float)largest[b];
@@ -296,7 +298,8 @@ static void choose_blocks(ins_plan *plan, const double *sums, const double *larg
         const float past = power_of(&history->records[b], top);
         const bool strong = fmaxf(past, MOST_GAIN * arriving[b]) > LEAST_POWER * strongest[history->group[b]];
         const bool quiet = arriving[b] < JOINED_RISE * top && driven[b] == 0;
-        if (history->group[b] && (driven[b] > 0 || strong || top + MOST_GAIN * arriving[b] > least))
+        if (history->group[b] &&
+            (everywhere || driven[b] > 0 || strong || top + MOST_GAIN * arriving[b] > least))
             list[count++] =
                 (candidate){b, quiet ? 1 : TURNS, {past, quiet ? 0 : arriving[b]}, .turn = FLT_MAX};
     }

@@ -1,9 +1,9 @@
 /* The pulse average of p^2, from each point's own history.
  *
- * It needs the times at which the integral of p^2 passes 10 % and 90 % of its last value, and no run can keep
- * that integral over time on the whole grid. So it is kept, as snapshots, only in the blocks of the grid that
- * may yet hold the peak of a material. Every few cells of the wave's travel, a review chooses those anew. All
- * ranks make the same choice, and each fills in its own planes. */
+ * It needs the times at which the integral of p^2 passes 10 % and 90 % of its last value, and only a small
+ * run can keep that integral over time on the whole grid. Others keep it, as snapshots, in the blocks of the
+ * grid that may yet hold the peak of a material. Every few cells of the wave's travel, a review chooses those
+ * anew. All ranks make the same choice, and each fills in its own planes. */
 #ifndef INS_ACOUSTIC_PULSE_HISTORY_H
 #define INS_ACOUSTIC_PULSE_HISTORY_H
 
