@@ -268,3 +268,15 @@ def test_a_caller_stops_and_resumes_through_the_library(job):
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     assert_same(kwave_file.read(job.output), want, 1e-4)
+
+
+def test_a_signal_stops_the_reading_of_a_waveform(tmp_path):
+    """The signal comes while the file is open, so the bad row at its end is never reached."""
+    os.mkfifo(tmp_path / "wave.csv")
+    (tmp_path / "scene.yaml").write_text("version: 1\ndrive: {file: wave.csv, sample_rate: 10 MHz}")
+    command = [BINARY, "run", "scene.yaml", "-o", "out.h5", "--device", "cpu"]
+    process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True)
+    with (tmp_path / "wave.csv").open("w") as wave:
+        process.send_signal(signal.SIGTERM)
+        wave.write("0.5\n" * 100_000 + "bad\n")
+    assert "stopped before the time loop" in process.communicate()[1]

@@ -2,6 +2,7 @@
 #include "problem/parts.h"
 #include "problem/shocks.h"
 
+#include "base/stop.h"
 #include "model/share.h"
 #include "problem/loss.h"
 #include "problem/medium/grids.h"
@@ -109,6 +110,7 @@ static ins_status lay(ins_problem *problem, const ins_padded_grid *grid, ins_err
     problem->laid_medium = model->medium;
     if (ins_is_steady(problem) && !ins_has_compressibility(&model->medium))
         INS_TRY(ins_steady_medium_of_grids(problem, err));
+    INS_TRY(ins_check_stop(problem->settings.stop, err)); /* the drive's band may have been left unmeasured */
     problem->laid_for = *request;
     problem->laid_frequency = ins_design_frequency(request);
     problem->laid_has_p0 = model->has_p0;

@@ -34,14 +34,17 @@ static double power_density(const ins_series *series, double cycles)
     return power;
 }
 
-/* Leaves `band` as it is if the signals tried are silent below `top`. */
-static void band_of_samples(const ins_wave *wave, double rate, double top, double band[2])
+/* Leaves `band` as it is if the signals tried are silent below `top`, or after a request to stop. */
+static void band_of_samples(const ins_wave *wave, double rate, double top, const atomic_bool *stop,
+                            double band[2])
 {
     enum { MOST_SAMPLES_TRIED = 1 << 16 };
     const int64_t tried = ins_min(ins_min(INS_SIGNALS_TRIED, wave->columns),
                                   1 + MOST_SAMPLES_TRIED / ins_max(1, wave->sample_count));
     double frequency[BINS], power[BINS] = {0}, peak = 0;
     for (int bin = 0; bin < BINS; bin++) {
+        if (ins_stop_requested(stop))
+            return;
         frequency[bin] = fmin(top, rate / 2) * exp2(-(double)bin / BINS_AN_OCTAVE);
         for (int64_t k = 0; k < tried; k++) {
             const ins_series series = {wave->samples + (2 * k + 1) * wave->columns / (2 * tried),
@@ -57,10 +60,10 @@ static void band_of_samples(const ins_wave *wave, double rate, double top, doubl
         }
 }
 
-static void band_of_wave(const ins_wave *wave, double dt, double top, double band[2])
+static void band_of_wave(const ins_wave *wave, double dt, double top, const atomic_bool *stop, double band[2])
 {
     if (wave->kind == INS_SAMPLED_WAVE) {
-        band_of_samples(wave, wave->sample_rate > 0 ? wave->sample_rate : 1 / dt, top, band);
+        band_of_samples(wave, wave->sample_rate > 0 ? wave->sample_rate : 1 / dt, top, stop, band);
         return;
     }
     const double spread =
@@ -77,7 +80,7 @@ double ins_points_for_drive(const ins_problem *problem)
         return ins_design_points(problem);
     const double edge = ins_highest_frequency(&problem->model, request->slowest);
     double band[2] = {INFINITY, 0};
-    band_of_wave(&drive->wave, request->dt, edge, band);
+    band_of_wave(&drive->wave, request->dt, edge, problem->settings.stop, band);
     return 4 * edge / (band[0] + band[1]);
 }
 
@@ -98,7 +101,7 @@ ins_relaxation ins_loss_band(const ins_problem *problem)
     for (int target = 0; target < INS_DRIVEN; target++) {
         double its[2] = {INFINITY, 0};
         if (request->drives[target] && request->loss_band[1] == 0)
-            band_of_wave(&request->drives[target]->wave, request->dt, top, its);
+            band_of_wave(&request->drives[target]->wave, request->dt, top, problem->settings.stop, its);
         band[0] = fmin(band[0], its[0]);
         band[1] = fmax(band[1], its[1]);
     }

@@ -42,12 +42,13 @@ ins_spectrum ins_spectrum_of_samples(const ins_wave *wave, double width)
     return spectrum;
 }
 
-double ins_band_edge(const ins_wave *wave)
+double ins_band_edge(const ins_wave *wave, const atomic_bool *stop)
 {
     const double least = 1.5, most = 10, left_out = 0.025, width = wave->sample_rate / (2 * wave->frequency);
     const ins_spectrum all = ins_spectrum_of_samples(wave, width / most);
     double edge = least;
-    while (edge < most && ins_spectrum_of_samples(wave, width / edge).held < all.held - left_out * all.energy)
+    while (edge < most && !ins_stop_requested(stop) &&
+           ins_spectrum_of_samples(wave, width / edge).held < all.held - left_out * all.energy)
         edge *= 1.1;
     return edge;
 }

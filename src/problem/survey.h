@@ -2,6 +2,7 @@
 #ifndef INS_PROBLEM_SURVEY_H
 #define INS_PROBLEM_SURVEY_H
 
+#include "base/stop.h"
 #include "base/text.h"
 #include "problem/wave.h"
 
@@ -19,7 +20,7 @@ void ins_add_to_spectrum(ins_spectrum *spectrum, const ins_series *series, const
 ins_spectrum ins_spectrum_of_samples(const ins_wave *wave, double width);
 /* The least cutoff that passes nearly all the energy of samples, as a multiple of their stated frequency.
  * What lies above ten times that counts as noise. */
-double ins_band_edge(const ins_wave *wave);
+double ins_band_edge(const ins_wave *wave, const atomic_bool *stop);
 ins_spectrum ins_spectrum_of_sources(const ins_model *model, double highest_frequency);
 /* The root mean square frequency; 0 for silence. */
 double ins_spectrum_frequency(const ins_spectrum *spectrum, double sample_rate);

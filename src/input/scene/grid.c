@@ -139,10 +139,10 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
 {
     double for_pulse = 0;
     if (!scene->document.first_format)
-        INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, &for_pulse, err));
+        INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, scene->settings.stop, &for_pulse, err));
     ins_drive_pulse drive = {0};
     if (harmonics > 1 && scene->drive.kind != INS_TONE_WAVE)
-        INS_TRY(ins_measure_drive(&scene->drive, NULL, &drive, err));
+        INS_TRY(ins_measure_drive(&scene->drive, NULL, scene->settings.stop, &drive, err));
     /* A pulse of one cycle has much of its band above the carrier, and that part steepens sooner. */
     const bool wide = drive.pulses > 0 && drive.figures.duration * drive.frequency < 0.7 * drive.pulses;
     const ins_target *target = &scene->transducers.target;

@@ -68,14 +68,16 @@ static bool is_abrupt(const float *signal, int64_t direction, int64_t count, dou
 
 /* A pulse with under 5 % of the whole energy and a third of the peak does not count. A drive has shown its
  * figures with 90 % of its energy or, if it is as flat as a tone, after some periods in full strength. */
-static ins_drive_pulse measure_pulses(const float *signal, int64_t count, double rate)
+static ins_drive_pulse measure_pulses(const float *signal, int64_t count, double rate,
+                                      const atomic_bool *stop)
 {
     enum { FLAT_PERIODS = 10 };
     const ins_pulse_figures whole = ins_measure_pulse(signal, count, rate);
     const double integral = whole.mean_square * whole.duration, silence = INS_SILENT_SHARE * whole.peak;
     ins_drive_pulse drive = {.figures = whole, .shown = whole.end};
     double strongest = 0;
-    for (int64_t first, end = 0; (first = first_above(signal, end, count, silence)) < count;) {
+    for (int64_t first, end = 0;
+         (first = first_above(signal, end, count, silence)) < count && !ins_stop_requested(stop);) {
         end = end_of_pulse(signal, first, count, silence);
         const ins_pulse_figures one = ins_measure_pulse(signal + first, end - first, rate);
         if (one.mean_square * one.duration <= 0.05 * integral && one.peak <= whole.peak / 3)
@@ -100,7 +102,8 @@ static ins_drive_pulse measure_pulses(const float *signal, int64_t count, double
     return drive;
 }
 
-ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive_pulse *drive, ins_error *err)
+ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, const atomic_bool *stop,
+                             ins_drive_pulse *drive, ins_error *err)
 {
     static const ins_defaults no_ramp = {0}; /* only a tone has one */
     const double length = wave->kind == INS_TONE_WAVE ? 0 : ins_wave_length(wave, &no_ramp, 0);
@@ -112,21 +115,22 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive
     const bool sampled = wave->kind == INS_SAMPLED_WAVE;
     const double rate = wave->frequency > 0 ? INS_PULSE_SAMPLES * wave->frequency : wave->sample_rate;
     const int64_t count = 1 + (int64_t)(length * rate);
-    float *signal = malloc((size_t)count * sizeof *signal);
+    float *signal = calloc((size_t)count, sizeof *signal);
     if (!signal)
         return ins_fail(err, INS_ENOMEM, "too little memory for the drive's waveform");
     if (sampled) {
         const ins_series series = ins_loudest_series(wave);
         ins_sinc_kernel kernel;
         ins_kernel_fill(&kernel);
-        for (int64_t n = 0; n < count; n++)
+        for (int64_t n = 0; n < count && !ins_stop_requested(stop); n++)
             signal[n] = (float)ins_series_at(&series, &kernel, (double)n / rate * wave->sample_rate, 1);
     } else {
         for (int64_t n = 0; n < count; n++)
             signal[n] = (float)(ins_wave_envelope(wave, &no_ramp, (double)n / rate) *
                                 sin(2 * INS_PI * (double)n / INS_PULSE_SAMPLES));
     }
-    *drive = measure_pulses(signal, count, rate);
+    if (!ins_stop_requested(stop))
+        *drive = measure_pulses(signal, count, rate, stop);
     const bool own_frequency = sampled && wave->frequency > 0 && drive->pulses > 0;
     drive->frequency = own_frequency ? rate * working_frequency((ins_series){signal, count, 1},
                                                                 INS_SILENT_SHARE * drive->figures.peak)
@@ -134,5 +138,5 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive
     if (own_frequency && log)
         check_frequency(log, wave->frequency, drive->frequency);
     free(signal);
-    return INS_OK;
+    return ins_check_stop(stop, err);
 }

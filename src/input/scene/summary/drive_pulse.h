@@ -3,6 +3,7 @@
 #define INS_SCENE_SUMMARY_DRIVE_PULSE_H
 
 #include "base/log.h"
+#include "base/stop.h"
 #include "input/scene/summary/pulse.h"
 #include "problem/drive.h"
 
@@ -25,7 +26,7 @@ typedef struct {
 double ins_frequency_of_samples(const ins_wave *wave);
 
 /* Samples must have a rate. If `log` is given, warns if they do not fit the wave's frequency. */
-ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, ins_drive_pulse *drive,
-                             ins_error *err);
+ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, const atomic_bool *stop,
+                             ins_drive_pulse *drive, ins_error *err);
 
 #endif

@@ -90,7 +90,7 @@ bool ins_loses_edges(const ins_wave *samples, double width, double sent)
     return lost_slope(&wave, width) > MOST_LOST;
 }
 
-double ins_points_for_edges(const ins_wave *samples, double least)
+double ins_points_for_edges(const ins_wave *samples, double least, const atomic_bool *stop)
 {
     enum { MOST_POINTS = 20 };
     const double period = samples->sample_rate / samples->frequency;
@@ -98,8 +98,8 @@ double ins_points_for_edges(const ins_wave *samples, double least)
     examine(samples, INFINITY, &wave);
     double lost = lost_slope(&wave, period / least), chosen = least;
     if (lost > MOST_LOST)
-        for (int points = (int)fmin(least, MOST_POINTS) + 2; points <= MOST_POINTS && lost > WELL_HELD;
-             points += 2) {
+        for (int points = (int)fmin(least, MOST_POINTS) + 2;
+             points <= MOST_POINTS && lost > WELL_HELD && !ins_stop_requested(stop); points += 2) {
             lost = lost_slope(&wave, period / points);
             chosen = lost <= MOST_LOST ? points : chosen;
         }

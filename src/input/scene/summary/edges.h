@@ -3,6 +3,7 @@
 #ifndef INS_SCENE_SUMMARY_EDGES_H
 #define INS_SCENE_SUMMARY_EDGES_H
 
+#include "base/stop.h"
 #include "problem/wave.h"
 
 /* Whether the steepest slope of the samples, beyond their noise, is more than a grid holds. `width` is half
@@ -10,6 +11,6 @@
 bool ins_loses_edges(const ins_wave *samples, double width, double sent);
 
 /* The points a wavelength that hold the edges: `least` if that does, or if no affordable grid does. */
-double ins_points_for_edges(const ins_wave *samples, double least);
+double ins_points_for_edges(const ins_wave *samples, double least, const atomic_bool *stop);
 
 #endif

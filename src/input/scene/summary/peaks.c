@@ -327,7 +327,8 @@ static void search_batch(void *context, int64_t first, int64_t end, int thread)
     for (int64_t b = first; b < end; b++) {
         material_peaks *best = in->found + b * in->material_count;
         memcpy(best, in->best, (size_t)in->material_count * sizeof *best);
-        search_block(in, in->batch[b], best);
+        if (!ins_stop_requested(in->exposure->result.stop))
+            search_block(in, in->batch[b], best);
     }
 }
 

@@ -9,7 +9,8 @@
 
 /* A short pulse reaches far above its carrier, and its upper part errs at an interface: most of all at gas or
  * a wall, which reflect all of it. The numbers keep the pulse average there within 5 % of a fine grid's. */
-ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, double *points, ins_error *err)
+ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, const atomic_bool *stop,
+                                double *points, ins_error *err)
 {
     enum { FOR_ONE_CYCLE = 8, FOR_ABRUPT_CYCLE = 7, FOR_ABRUPT_ECHO = 9, MORE_FOR_FULL_ECHO = 2, MOST = 12 };
     *points = 0;
@@ -19,7 +20,7 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
     ins_media_speeds(media, &slowest, &fastest);
     const bool full_echo = ins_media_has_silent(media);
     ins_drive_pulse drive;
-    INS_TRY(ins_measure_drive(wave, NULL, &drive, err));
+    INS_TRY(ins_measure_drive(wave, NULL, stop, &drive, err));
     if (drive.pulses == 0)
         return INS_OK;
     const double periods = drive.figures.duration * drive.frequency / drive.pulses;
@@ -38,10 +39,11 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, do
     *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
     /* They may also hold a second tone, sweep, or have steep edges. */
     if (wave->kind == INS_SAMPLED_WAVE)
-        *points = ins_points_for_edges(wave, fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave))));
+        *points = ins_points_for_edges(
+            wave, fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave, stop))), stop);
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
-    return INS_OK;
+    return ins_check_stop(stop, err);
 }
 
 /* Just before gas the pressure is near 0, and at 6 points it can be 11 % off. */

@@ -2,12 +2,14 @@
 #ifndef INS_SCENE_SUMMARY_PULSE_GRID_H
 #define INS_SCENE_SUMMARY_PULSE_GRID_H
 
+#include "base/stop.h"
 #include "input/scene/medium/media.h"
 #include "input/scene/transducer/target.h"
 #include "problem/drive.h"
 
 /* In points a wavelength; 0 if any grid will do. */
-ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, double *points, ins_error *err);
+ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, const atomic_bool *stop,
+                                double *points, ins_error *err);
 double ins_points_for_target(const ins_target *target, const ins_media *media, double wavelength);
 
 #endif

@@ -246,7 +246,7 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
                         summary->reports.chosen ? "the report" : "a level in free water");
     const ins_wave wave = wave_in_use(problem, outcome->set);
     const ins_log *log = outcome->set->wave->frequency > 0 ? problem->settings.log : NULL;
-    INS_TRY(ins_measure_drive(&wave, log, &exposure->drive, err));
+    INS_TRY(ins_measure_drive(&wave, log, problem->settings.stop, &exposure->drive, err));
     exposure->kinks = ins_kinks_of(outcome->set, &problem->request, &exposure->drive);
     choose_records(problem, &wave, outcome);
     summary->train = exposure->drive.pulses > 1 && problem->model.recording.materials_near &&

@@ -3,6 +3,7 @@
 #include "input/scene/transducer/waveform_file.h"
 
 #include "base/numbers.h"
+#include "base/stop.h"
 #include "input/scene/csv.h"
 
 #include <math.h>
@@ -186,12 +187,13 @@ static ins_status check_nothing_lost(const reader *in, int usual_blank_lines, in
         csv->path, lost ? csv->lost_row : csv->line - 1);
 }
 
-static ins_status read_rows(reader *in, ins_error *err)
+static ins_status read_rows(reader *in, const atomic_bool *stop, ins_error *err)
 {
     ins_csv *csv = &in->csv;
     float *next = in->samples;
     for (int usual_blank_lines = 0; csv->count; in->rows++) {
         usual_blank_lines = in->rows == 1 ? csv->blank_lines : usual_blank_lines; /* if it is double spaced */
+        INS_TRY(ins_check_stop(stop, err));
         INS_TRY(check_nothing_lost(in, usual_blank_lines, err));
         if (csv->count != in->width)
             return ins_fail(err, INS_EINPUT, "%s:%d: there are %d columns; expected %d, as above%s",
@@ -313,7 +315,7 @@ ins_status ins_waveform_file_read(const ins_document *document, const char *path
     const bool counting = in.titles != in.width && counts_columns(&in.csv, 0);
     INS_TAKE(pool, in.samples, ins_min(in.csv.most_rows * in.width, INS_MAX_CSV_BYTES), err);
     INS_TAKE(pool, in.steps, in.csv.most_rows, err);
-    INS_TRY(read_rows(&in, err));
+    INS_TRY(read_rows(&in, document->stop, err));
     *table = (ins_waveform_table){in.samples, in.rows, in.width, sample_rate, in.csv.hash};
     if (in.plain)
         return INS_OK;
