@@ -80,10 +80,9 @@ static float plain_signal_at(const maker *make, int64_t column, double step, dou
     const ins_wave *wave = &make->drive->wave;
     const double dt = make->model->dt;
     const double time = (step - ins_drive_lag(make->drive, make->source->target)) * dt;
-    if (wave->kind != INS_SAMPLED_WAVE) {
-        const double envelope = ins_wave_envelope(wave, make->problem->defaults, time - start);
-        return envelope > 0 ? (float)(envelope * cos(omega_of(make) * time + phase)) : 0;
-    }
+    if (wave->kind != INS_SAMPLED_WAVE)
+        return (float)ins_wave_at(wave, make->problem->defaults, time - start,
+                                  phase + omega_of(make) * start);
     const ins_series series = {wave->samples + column % wave->columns, wave->sample_count, wave->columns};
     const double rate = wave->sample_rate;
     return (float)ins_series_at(&series, &make->kernel, rate > 0 ? (time - start) * rate : step - start / dt,

@@ -39,12 +39,31 @@ static double burst_envelope(int envelope, double part)
                                       : 1;
 }
 
-double ins_wave_envelope(const ins_wave *wave, const ins_defaults *defaults, double time)
+static double envelope_at(const ins_wave *wave, const ins_defaults *defaults, double periods)
 {
-    const double periods = time * wave->frequency, ramp = ramp_of(wave, defaults);
+    const double ramp = ramp_of(wave, defaults);
     if (wave->kind == INS_BURST_WAVE)
         return burst_envelope(wave->envelope, periods / wave->cycles);
     return periods < 0 ? 0 : periods < ramp ? burst_envelope(INS_HANN, periods / ramp / 2) : 1;
+}
+
+/* Of the carrier's part that would jump at an end, what is left out so many periods from there. */
+static double jump_left_out(double periods)
+{
+    return periods < 0.5 ? cos(2 * INS_PI * periods) * pow(cos(INS_PI * periods), 2) : 0;
+}
+
+/* A focus differentiates the wave, so a jump would give it a peak without limit. */
+double ins_wave_at(const ins_wave *wave, const ins_defaults *defaults, double time, double phase)
+{
+    const double periods = time * wave->frequency, envelope = envelope_at(wave, defaults, periods);
+    if (envelope == 0)
+        return 0;
+    const double carrier = cos(2 * INS_PI * periods + phase);
+    if (wave->kind != INS_BURST_WAVE || wave->envelope != INS_RECTANGULAR || defaults->first_format)
+        return envelope * carrier;
+    return carrier - cos(phase) * jump_left_out(periods) -
+           cos(2 * INS_PI * wave->cycles + phase) * jump_left_out(wave->cycles - periods);
 }
 
 static double interpolated(const ins_series *series, const ins_sinc_kernel *kernel, double index)

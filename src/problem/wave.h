@@ -11,8 +11,8 @@ double ins_wave_length(const ins_wave *wave, const ins_defaults *defaults, doubl
 /* The largest size of a waveform. */
 double ins_wave_peak(const ins_wave *wave);
 
-/* Of a tone or a burst, from 0 to 1, at a time after its start. */
-double ins_wave_envelope(const ins_wave *wave, const ins_defaults *defaults, double time);
+/* Of a tone or a burst, at a time after its start. The carrier is cos(2 pi f time + phase). */
+double ins_wave_at(const ins_wave *wave, const ins_defaults *defaults, double time, double phase);
 
 /* `count` values, `stride` apart. All before and after them are 0. */
 typedef struct {

@@ -219,3 +219,22 @@ def test_what_no_sound_enters_and_what_lies_outside_have_no_peak(scenes):
         scenes, {"domain": domain((0, 14), (-7, 7)), "medium": medium, "drive": TONE, "transducers": [ARC]}
     )
     assert np.isnan([found["air"], found["brain"]]).all() and np.isfinite(found["water"]).all()
+
+
+@pytest.mark.parametrize(("cycles", "phase"), [(3, "90 deg"), (2.25, 0)])
+def test_a_rectangular_burst_has_no_jump_for_a_focus_to_sharpen(scenes, cycles, phase):
+    bowl = {
+        "type": "bowl",
+        "diameter": "14 mm",
+        "radius_of_curvature": "12 mm",
+        "pressure": 1e5,
+        "phases": [phase],
+    }
+    scene = {
+        "drive": {"frequency": "500 kHz", "cycles": cycles, "envelope": "rectangular"},
+        "transducers": [bowl],
+    }
+    extent = {"x": [0, "15 mm"], "y": [0, "7.5 mm"], "axisymmetric": True}
+    default, fine = (scenes.run(scene | {"domain": extent | grid}) for grid in ({}, {"spacing": "0.125 mm"}))
+    for name in "material_p_peak", "material_MI":
+        assert default[name] == pytest.approx(fine[name], rel=0.02)

@@ -53,12 +53,12 @@ static void add_element(const stepped_gradient *state, int64_t e, int64_t step, 
                             rate > 0 ? time * rate : (double)step - element->delay / dt, rate * dt, value);
         return;
     }
-    const double angle = 2 * INS_PI * wave->frequency * time + element->phase;
-    value *= ins_wave_envelope(wave, state->problem->defaults, time);
+    const ins_defaults *defaults = state->problem->defaults;
     if (by[INS_BY_SIGNAL])
-        by[INS_BY_SIGNAL][e] += (float)(value * cos(angle));
+        by[INS_BY_SIGNAL][e] += (float)(value * ins_wave_at(wave, defaults, time, element->phase));
     if (by[INS_BY_PHASE])
-        by[INS_BY_PHASE][e] -= (float)(value * element->amplitude * sin(angle));
+        by[INS_BY_PHASE][e] += (float)(value * element->amplitude *
+                                       ins_wave_at(wave, defaults, time, element->phase + INS_PI / 2));
 }
 
 /* A signal of 1 on a surface adds 2 dt times its delta function, times this, to each split density or to a

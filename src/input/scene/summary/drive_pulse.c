@@ -126,8 +126,7 @@ ins_status ins_measure_drive(const ins_wave *wave, const ins_log *log, const ato
             signal[n] = (float)ins_series_at(&series, &kernel, (double)n / rate * wave->sample_rate, 1);
     } else {
         for (int64_t n = 0; n < count; n++)
-            signal[n] = (float)(ins_wave_envelope(wave, &no_ramp, (double)n / rate) *
-                                sin(2 * INS_PI * (double)n / INS_PULSE_SAMPLES));
+            signal[n] = (float)ins_wave_at(wave, &no_ramp, (double)n / rate, -INS_PI / 2);
     }
     if (!ins_stop_requested(stop))
         *drive = measure_pulses(signal, count, rate, stop);

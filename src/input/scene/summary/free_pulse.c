@@ -31,15 +31,14 @@ static double drive_at(const ins_outcome *outcome, const ins_sinc_kernel *kernel
 {
     const ins_wave *wave = outcome->set->wave;
     if (wave->kind == INS_BURST_WAVE)
-        return ins_wave_envelope(wave, outcome->defaults, time) *
-               (part ? sin : cos)(2 * INS_PI * wave->frequency * time);
+        return ins_wave_at(wave, outcome->defaults, time, -part * INS_PI / 2);
     const ins_series samples = {wave->samples, wave->sample_count, 1};
     return part ? ins_series_at(&samples, kernel, (outcome->exposure.drive.start + time) * wave->sample_rate,
                                 1)
                 : 0;
 }
 
-/* Without what the grid cannot carry: a burst that starts with a jump has no finite derivative. */
+/* Without what the grid cannot carry: the derivative of an abrupt start is sharper than that. */
 static void fill_drive(ins_free_pulse *pulse, const ins_outcome *outcome)
 {
     const ins_transducer_set *set = pulse->set;
