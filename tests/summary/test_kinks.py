@@ -5,8 +5,9 @@ import re
 import numpy as np
 import pytest
 
+from tests.media.harness import grid_affine, save
 from tests.scene.harness import MM, K, domain
-from tests.summary.test_peaks import BOWL, TONE, layers, peaks, pulse_average
+from tests.summary.test_peaks import ARC, BOWL, TONE, layers, peaks, pulse_average
 
 SHEET = {"type": "point", "position": MM, "pressure": 1e5}
 BONE = (2800 * 1850 - 1.5e6) / (2800 * 1850 + 1.5e6)
@@ -101,3 +102,28 @@ def test_no_sound_enters_gas_or_a_wall(scenes, material, x, want):
         "transducers": [SHEET],
     }
     assert at_target(scenes, scene, x * MM) == pytest.approx(want, rel=0.03)
+
+
+@pytest.mark.parametrize(("cycles", "tolerance"), [(0, 0.035), (6, 0.02)])
+def test_the_peaks_at_the_steps_of_a_scanned_skull(scenes, cycles, tolerance):
+    """The brain's peak lies in a voxel's corner."""
+    x, y = np.mgrid[-0.5:30, -14.5:15]
+    labels = np.digitize(-np.hypot(x - 34, y + 14), [-24, -21, -16]).astype(np.uint8)[..., None]
+    file = save(scenes.folder / "head.nii", labels, grid_affine(1, [-0.5, -14.5, 0]))
+    mapping = {0: "water", 1: "skin", 2: "cortical_bone", 3: "brain"}
+    scene = {
+        "medium": {"regions": [{"type": "labels", "file": file, "mapping": mapping}]},
+        "drive": {"frequency": "250 kHz"},
+        "transducers": [ARC | {"radius_of_curvature": "16 mm", "diameter": "18 mm"}],
+    }
+    if cycles:
+        scene |= {"drive": scene["drive"] | {"cycles": cycles}, "time": {"duration": "50 us"}}
+
+    def on_grid(shift, **more):
+        grid = {"x": [-shift * MM, 28 * MM], "y": [(-11 - 0.7 * shift) * MM, 11 * MM]} | more
+        return peaks(scenes, scene | {"domain": grid})
+
+    fine = on_grid(0, points_per_wavelength=20)
+    for shift in (0, 0.17, 0.35, 0.5, 0.6, 0.8):
+        for name, got in on_grid(shift).items():
+            assert got == pytest.approx(fine[name], rel=tolerance), (shift, name)

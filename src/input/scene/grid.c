@@ -132,14 +132,26 @@ static double points_for_line(const ins_scene *scene, double wavelength, double 
                 floor(MOST_IN_ALL * wavelength / (ends[1] - ends[0])));
 }
 
+/* The domain's length, area or volume, in a unit of length. */
+static double size_in(const ins_scene *scene, double unit)
+{
+    double size = 1;
+    for (int a = 0; a < 3 && a < scene->domain.dimensions; a++)
+        size *= (scene->request.range[a][1] - scene->request.range[a][0]) / unit;
+    return size;
+}
+
 /* The default points a wavelength: the most that the pulse, the harmonics or the medium asks for. `harmonics`
  * is 0 if none are to be carried. */
 static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, double *points,
                                 ins_error *err)
 {
     double for_pulse = 0;
-    if (!scene->document.first_format)
+    if (!scene->document.first_format) {
         INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, scene->settings.stop, &for_pulse, err));
+        for_pulse = fmax(for_pulse, ins_points_for_scan(&scene->drive, scene->media, scene->domain.dimensions,
+                                                        size_in(scene, wavelength)));
+    }
     ins_drive_pulse drive = {0};
     if (harmonics > 1 && scene->drive.kind != INS_TONE_WAVE)
         INS_TRY(ins_measure_drive(&scene->drive, NULL, scene->settings.stop, &drive, err));
@@ -161,9 +173,7 @@ static double affordable_points(const ins_scene *scene, double wavelength, doubl
     static const double most_in_all[] = {1e5, 1e7, 5e7}; /* by the dimensions */
     const int dimensions = scene->domain.dimensions;
     const double points = ins_points_for_steep_beam(sigma);
-    double all = 1;
-    for (int a = 0; a < 3 && a < dimensions; a++)
-        all *= points * (scene->request.range[a][1] - scene->request.range[a][0]) / wavelength;
+    const double all = pow(points, dimensions) * size_in(scene, wavelength);
     const bool too_fine = dimensions == 3 && points > POINTS_FOR_A_HARMONIC * MOST_HARMONICS;
     return all <= most_in_all[dimensions - 1] && !too_fine ? points : 0;
 }

@@ -369,6 +369,21 @@ bool ins_media_scan(const ins_media *media, ins_voxel_frame *frame, double voxel
     return voxels != NULL;
 }
 
+bool ins_media_scan_may_exceed(const ins_media *media, double speed)
+{
+    const ins_painting *painting = &media->medium;
+    bool may = false;
+    for (const ins_region *each = painting->regions; each < painting->regions + painting->count; each++) {
+        may |= each->voxels && each->label_count == 0;
+        for (int i = 0; i < each->label_count; i++) {
+            const ins_paint *paint = &painting->palette.paints[each->paint + i];
+            may |= !paint->gas && !paint->rigid && !ins_is_stray_metal(media, paint) &&
+                   speed * speed * paint->density * paint->compressibility < 1;
+        }
+    }
+    return may;
+}
+
 bool ins_media_from_world(const ins_media *media, double position[3])
 {
     const ins_voxels *voxels = first_volume(media);

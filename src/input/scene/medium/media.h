@@ -83,8 +83,11 @@ int ins_media_faces(const ins_media *media, const double position[3], double rad
  * False if there is none. */
 bool ins_media_scan(const ins_media *media, ins_voxel_frame *frame, double voxel_to_scene[3][4]);
 
-/* Moves a position from the world coordinates of that volume, in metres, to the scene's. Directions are the
- * same in both. False if there is no volume. */
+/* Whether a volume may hold a sound speed above this. Only labels can rule it out. */
+bool ins_media_scan_may_exceed(const ins_media *media, double speed);
+
+/* Moves a position from the world coordinates of the first volume, in metres, to the scene's. Directions are
+ * the same in both. False if there is no volume. */
 bool ins_media_from_world(const ins_media *media, double position[3]);
 
 /* Warns of regions that lie outside the domain, as those typed in the wrong unit do, and of what an export

@@ -1,6 +1,7 @@
 #include "input/scene/summary/interfaces.h"
 
 #include "input/scene/summary/resample.h"
+#include "problem/defaults.h"
 #include "problem/vector.h"
 
 /* In grid points. The grid's field goes on rising into a rigid wall, where the true one levels off. At this
@@ -12,8 +13,8 @@
 #define BESIDE_WALL 2.0
 /* Nearer than this to bone, interpolation takes in the much stronger field inside it. */
 #define FACE_CLEARANCE 0.5
-/* Between fluids it errs by no more than this. In a corner, the field does rise faster than a straight line.
- */
+/* Between fluids it errs by no more than this at the default 6 points a wavelength, and without metal by less
+ * on a finer grid. In a corner, the field does rise faster than a straight line. */
 #define MOST_BLUR 0.045f
 #define STIFFER 1.5 /* a ratio of impedances */
 
@@ -134,7 +135,9 @@ void ins_limit_at_interface(const ins_exposure *exposure, const ins_media *media
         ins_view_sample(view, INS_WIDE_KERNEL, at, values);
         ins_exposure_figures(exposure, values, farther[i]);
     }
-    const float least = ins_media_has_solid(media) ? 0 : 1 - MOST_BLUR;
+    const double fineness =
+        exposure->kinks.has_metal ? 1 : ins_media_points_on(media, here.domain) / INS_POINTS_PER_WAVELENGTH;
+    const float least = ins_media_has_solid(media) ? 0 : 1 - MOST_BLUR / (float)fmax(1, fineness);
     for (int f = 0; f < INS_FIGURES; f++) {
         const float supported = fmaxf(farther[0][f], 2 * farther[0][f] - farther[1][f]);
         figures[f] = fminf(figures[f], fmaxf(supported, least * figures[f]));

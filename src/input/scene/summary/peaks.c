@@ -16,6 +16,7 @@ enum { BLOCK = INS_SWEEP_BLOCK, SIDE = BLOCK + 2, LARGEST_BATCH = 128, ZOOMS = 5
 
 #define BLOCK_MARGIN 1.3 /* the most that the field exceeds a block's grid points by, between them */
 #define FIT_MARGIN 1.06  /* the most that a fit exceeds a cell's bound by */
+#define MOST_DROP 1.05   /* the most that the plain interpolation exceeds the field by, at bone */
 #define TOLERANCE 1.001  /* a smaller gain is not sought */
 #define TIE 0.99         /* so that a plane wave need not be followed everywhere */
 #define NOT_FOUND (-1.0)
@@ -123,10 +124,13 @@ typedef struct {
     const ins_crossing *crossing;
     const ins_peak *best; /* of the material so far */
     material_peaks own;
+    bool at_voxels;           /* the material ends in the cell, but at no shape's surface */
+    material_peaks unlimited; /* the same without the limit at an interface */
 } cell;
 
-/* Only what may beat the best is worth a closer look than the plain interpolation. */
-static void read_figures(const search *in, const cell *here, const double position[3], const double index[3],
+/* Only what may beat the best is worth a closer look than the plain interpolation. True if the figures
+ * are still to be limited at an interface. */
+static bool read_figures(const search *in, const cell *here, const double position[3], const double index[3],
                          const ins_matter *matter, float figures[INS_FIGURES])
 {
     const ins_exposure *exposure = in->exposure;
@@ -138,16 +142,28 @@ static void read_figures(const search *in, const cell *here, const double positi
         ins_view_sample(in->view, INS_WIDE_KERNEL, index, values);
     ins_exposure_figures(exposure, values, figures);
     if (exposure->result.count == 1 || !beats(here->best, figures, matter, here->crossing->most_gain))
-        return;
+        return false;
     const ins_axis_taps taps = beside_wall ? (ins_axis_taps){.axis = -1}
                                            : ins_fit_taps(&exposure->kinks, here->crossing, in->view, index);
     if (taps.axis >= 0)
         ins_view_sample_with(in->view, &taps, index, values);
     if (exposure->result.count > INS_SQUARES)
         ins_limit_pulse_average(in->view, index, values);
-    ins_exposure_figures(exposure, values, figures);
-    if (taps.axis < 0 && in->material_count > 1 && beats(here->own, figures, matter, 1))
-        ins_limit_at_interface(exposure, in->media, in->view, index, matter, figures);
+    /* A fit goes along one line, so it can miss a corner. Only a source or metal calls for a large change. */
+    const bool mild = taps.axis >= 0 && !here->crossing->source && !exposure->kinks.has_metal;
+    float closer[INS_FIGURES];
+    ins_exposure_figures(exposure, values, closer);
+    for (int f = 0; f < INS_FIGURES; f++)
+        figures[f] = mild ? fmaxf(closer[f], figures[f] / (float)MOST_DROP) : closer[f];
+    return taps.axis < 0 && in->material_count > 1;
+}
+
+static void note(material_peaks peaks, const float figures[INS_FIGURES], const ins_matter *matter,
+                 const double index[3], bool unfollowed)
+{
+    for (int f = 0; f < INS_FIGURES; f++)
+        if (score_of(figures, f, matter) > peaks[f].value)
+            peaks[f] = (ins_peak){score_of(figures, f, matter), {index[0], index[1], index[2]}, unfollowed};
 }
 
 /* Notes the field at a position if that is in the material, in the domain and in reach of the view. */
@@ -162,13 +178,14 @@ static bool try_position(const search *in, cell *here, const double position[3])
     if (matter.material != here->material || matter.silent)
         return false;
     float figures[INS_FIGURES];
-    read_figures(in, here, position, index, &matter, figures);
+    const bool to_limit = read_figures(in, here, position, index, &matter, figures);
+    if (!here->unfollowed)
+        note(here->unlimited, figures, &matter, index, false);
+    if (to_limit && beats(here->own, figures, &matter, 1))
+        ins_limit_at_interface(in->exposure, in->media, in->view, index, &matter, figures);
     if (here->unfollowed)
         bound_average(in, figures);
-    for (int f = 0; f < INS_FIGURES; f++)
-        if (score_of(figures, f, &matter) > here->own[f].value)
-            here->own[f] =
-                (ins_peak){score_of(figures, f, &matter), {index[0], index[1], index[2]}, here->unfollowed};
+    note(here->own, figures, &matter, index, here->unfollowed);
     return true;
 }
 
@@ -185,6 +202,7 @@ static void try_around(const search *in, cell *here, const double centre[3], dou
         if (try_position(in, here, position))
             continue;
         const int count = ins_media_faces(in->media, position, step * in->domain->spacing, faces, MOST_FACES);
+        here->at_voxels |= count == 0;
         for (int i = 0; i < count; i++)
             try_position(in, here, faces[i]);
     }
@@ -192,23 +210,25 @@ static void try_around(const search *in, cell *here, const double centre[3], dou
 
 /* Closes in on each figure's maximum for as long as it might be the material's. A wave changes by no more
  * than about its amplitude over one spacing, and the steps that remain add up to twice the next. A fit
- * is slow, so there it counts on a top that is flat or on a surface that it has found. */
+ * is slow, so there it counts on a top that is flat or on a surface that it has found. The limit at an
+ * interface leaves false tops before a corner, so the search also follows the figures without it. */
 static void search_cell(const search *in, cell *here, const double centre[3])
 {
-    const double slope = here->crossing->axis < 0 ? 2 : 0.4;
     try_around(in, here, centre, 1.0 / 3);
+    const double slope = here->crossing->axis < 0 || here->at_voxels ? 2 : 0.4;
     for (int zoom = 1; zoom < ZOOMS; zoom++) {
         const double step = ldexp(1.0 / 3, -zoom);
-        material_peaks from;
-        memcpy(from, here->own, sizeof from);
-        const double *tried = NULL;
-        for (int f = 0; f < INS_FIGURES; f++) {
-            const bool repeated = tried && tried[0] == from[f].index[0] && tried[1] == from[f].index[1] &&
-                                  tried[2] == from[f].index[2];
-            if (repeated || from[f].value <= 0 || from[f].value * (1 + slope * step) < here->best[f].value)
+        ins_peak from[2 * INS_FIGURES];
+        memcpy(from, here->own, sizeof here->own);
+        memcpy(from + INS_FIGURES, here->unlimited, sizeof here->unlimited);
+        for (int i = 0; i < INS_COUNT(from); i++) {
+            if (from[i].value <= 0 || from[i].value * (1 + slope * step) < here->best[i % INS_FIGURES].value)
                 continue;
-            tried = from[f].index;
-            try_around(in, here, tried, step);
+            const double *at = from[i].index;
+            try_around(in, here, at, step);
+            for (ins_peak *later = from + i + 1; later < from + INS_COUNT(from); later++)
+                if (later->index[0] == at[0] && later->index[1] == at[1] && later->index[2] == at[2])
+                    later->value = NOT_FOUND;
         }
     }
 }
@@ -282,7 +302,7 @@ static void search_point(const search *in, const double index[3], const float bo
             continue;
         cell here = {m, unfollowed, &crossing, .best = best[m]};
         for (int f = 0; f < INS_FIGURES; f++)
-            here.own[f].value = NOT_FOUND;
+            here.own[f].value = here.unlimited[f].value = NOT_FOUND;
         if (in->between_points)
             search_cell(in, &here, index);
         else

@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define FAST 1.5 /* bone is over this many times as fast as soft tissue */
+
 /* A short pulse reaches far above its carrier, and its upper part errs at an interface: most of all at gas or
  * a wall, which reflect all of it. The numbers keep the pulse average there within 5 % of a fine grid's. */
 ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, const atomic_bool *stop,
@@ -24,7 +26,7 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, co
     if (drive.pulses == 0)
         return INS_OK;
     const double periods = drive.figures.duration * drive.frequency / drive.pulses;
-    const bool echoes = full_echo || fastest > 1.5 * slowest;
+    const bool echoes = full_echo || fastest > FAST * slowest;
     if (echoes)
         *points = fmin(fmax(round(5 + 3 / periods), INS_POINTS_PER_WAVELENGTH) +
                            (full_echo ? MORE_FOR_FULL_ECHO : 0),
@@ -44,6 +46,20 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, co
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return ins_check_stop(stop, err);
+}
+
+/* A scanned skull has steps and thin layers. A pulse's extremes cannot be fitted across them as a tone's
+ * amplitude is, and at 6 points its peak there can be 7 % low. */
+double ins_points_for_scan(const ins_wave *wave, const ins_media *media, int dimensions, double wavelengths)
+{
+    enum { IN_PLANE = 12, IN_SPACE = 9, MOST_IN_PLANE = 1000000, MOST_IN_SPACE = 10000000 };
+    double slowest, fastest;
+    ins_media_speeds(media, &slowest, &fastest);
+    if (wave->kind == INS_TONE_WAVE || fastest <= FAST * slowest ||
+        !ins_media_scan_may_exceed(media, FAST * slowest))
+        return 0;
+    return dimensions == 3 ? fmin(IN_SPACE, floor(cbrt(MOST_IN_SPACE / wavelengths)))
+                           : fmin(IN_PLANE, floor(sqrt(MOST_IN_PLANE / wavelengths)));
 }
 
 /* Just before gas the pressure is near 0, and at 6 points it can be 11 % off. */

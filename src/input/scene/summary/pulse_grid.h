@@ -1,4 +1,4 @@
-/* How fine a grid the peaks of a short pulse need, and a target at gas. */
+/* How fine a grid the peaks of a pulse need, and a target at gas. */
 #ifndef INS_SCENE_SUMMARY_PULSE_GRID_H
 #define INS_SCENE_SUMMARY_PULSE_GRID_H
 
@@ -11,5 +11,9 @@
 ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, const atomic_bool *stop,
                                 double *points, ins_error *err);
 double ins_points_for_target(const ins_target *target, const ins_media *media, double wavelength);
+
+/* The same for a pulse at scanned bone, as far as the grid stays cheap. `wavelengths` is the domain's area or
+ * volume, with the wavelength as the unit. */
+double ins_points_for_scan(const ins_wave *wave, const ins_media *media, int dimensions, double wavelengths);
 
 #endif
