@@ -52,7 +52,7 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, co
  * amplitude is, and at 6 points its peak there can be 7 % low. */
 double ins_points_for_scan(const ins_wave *wave, const ins_media *media, int dimensions, double wavelengths)
 {
-    enum { IN_PLANE = 12, IN_SPACE = 9, MOST_IN_PLANE = 1000000, MOST_IN_SPACE = 10000000 };
+    enum { IN_PLANE = 12, IN_SPACE = 9, MOST_IN_PLANE = 1000000, MOST_IN_SPACE = 50000000 };
     double slowest, fastest;
     ins_media_speeds(media, &slowest, &fastest);
     if (wave->kind == INS_TONE_WAVE || fastest <= FAST * slowest ||
