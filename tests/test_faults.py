@@ -279,4 +279,4 @@ def test_a_signal_stops_the_reading_of_a_waveform(tmp_path):
     with (tmp_path / "wave.csv").open("w") as wave:
         process.send_signal(signal.SIGTERM)
         wave.write("0.5\n" * 100_000 + "bad\n")
-    assert "stopped outside the time loop" in process.communicate()[1]
+    assert "stopped before the time loop" in process.communicate()[1]

@@ -16,7 +16,7 @@ static inline bool ins_stop_requested(const atomic_bool *stop)
 
 static inline ins_status ins_check_stop(const atomic_bool *stop, ins_error *err)
 {
-    return ins_stop_requested(stop) ? ins_fail(err, INS_ESTOPPED, "stopped outside the time loop") : INS_OK;
+    return ins_stop_requested(stop) ? ins_fail(err, INS_ESTOPPED, "stopped before the time loop") : INS_OK;
 }
 
 #endif
