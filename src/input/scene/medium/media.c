@@ -326,6 +326,17 @@ uint64_t ins_media_near(const ins_media *media, const double position[3], double
     return hidden ? found : found | ins_material_bit(palette->paints[INS_BACKGROUND_PAINT].material);
 }
 
+bool ins_media_gas_near(const ins_media *media, const double position[3], double radius)
+{
+    const uint64_t near = ins_media_near(media, position, radius);
+    bool found = false;
+    for (int m = 0; m < ins_media_material_count(media); m++) {
+        const ins_material *material = ins_media_material(media, m);
+        found |= near & ins_material_bit(m) && material->silent && !material->rigid;
+    }
+    return found;
+}
+
 int ins_media_faces(const ins_media *media, const double position[3], double radius, double (*points)[3],
                     int most)
 {

@@ -73,6 +73,7 @@ ins_matter ins_media_background(const ins_media *media);
 
 /* Bit (material % 64) of each material that may be within `radius`. */
 uint64_t ins_media_near(const ins_media *media, const double position[3], double radius);
+bool ins_media_gas_near(const ins_media *media, const double position[3], double radius); /* that reflects */
 
 /* For each surface of a shape within `radius`, the points just to either side of where it is nearest. Counts
  * them, and gives no more than `most`. */

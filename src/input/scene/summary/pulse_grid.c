@@ -66,13 +66,6 @@ double ins_points_for_scan(const ins_wave *wave, const ins_media *media, int dim
 double ins_points_for_target(const ins_target *target, const ins_media *media, double wavelength)
 {
     enum { AT_GAS = 9 };
-    if (!target->given)
-        return 0;
-    const uint64_t near = ins_media_near(media, target->position, wavelength / INS_POINTS_PER_WAVELENGTH);
-    for (int m = 0; m < ins_media_material_count(media); m++) {
-        const ins_material *material = ins_media_material(media, m);
-        if (near & ins_material_bit(m) && material->silent && !material->rigid)
-            return AT_GAS;
-    }
-    return 0;
+    const double radius = wavelength / INS_POINTS_PER_WAVELENGTH;
+    return target->given && ins_media_gas_near(media, target->position, radius) ? AT_GAS : 0;
 }
