@@ -47,10 +47,10 @@ static void try_point(void *context, const double position[3], double size)
 }
 
 /* When the sound of the last transducer begins to reach a place. */
-static double arrival_time(const ins_outcome *outcome, const ins_problem *problem, const double place[3])
+static double arrival_time(const ins_outcome *outcome, const double place[3])
 {
     const ins_transducer_set *set = outcome->set;
-    const bool delayed = set->wave->kind != INS_TONE_WAVE || outcome->defaults->delays_hold_back;
+    const bool delayed = set->wave->kind != INS_TONE_WAVE || outcome->problem->defaults->delays_hold_back;
     double latest = 0;
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
         first_arrival first = {place, ins_transducer_fluid(set, each).speed, .time = INFINITY};
@@ -62,8 +62,8 @@ static double arrival_time(const ins_outcome *outcome, const ins_problem *proble
                                   try_point, &first);
         }
         if (isfinite(first.time))
-            latest =
-                fmax(latest, first.delay + travel_time(set, first.from, place, problem->request.fastest));
+            latest = fmax(latest, first.delay +
+                                      travel_time(set, first.from, place, outcome->problem->request.fastest));
     }
     return latest;
 }
@@ -96,19 +96,19 @@ static double time_to_pass(const ins_outcome *outcome)
 {
     const ins_wave *wave = wave_of(outcome);
     const ins_drive_pulse *drive = &outcome->exposure.drive;
-    const double length = ins_wave_length(wave, outcome->defaults, outcome->model->dt);
-    return wave->kind == INS_TONE_WAVE ? length + INS_STEADY_PERIODS / wave->frequency
-           : outcome->model->heating   ? fmin(length, drive->figures.end + drive->figures.duration / 4)
-                                       : fmin(length, drive->shown);
+    const double length = ins_wave_length(wave, outcome->problem->defaults, outcome->problem->model.dt);
+    return wave->kind == INS_TONE_WAVE       ? length + INS_STEADY_PERIODS / wave->frequency
+           : outcome->problem->model.heating ? fmin(length, drive->figures.end + drive->figures.duration / 4)
+                                             : fmin(length, drive->shown);
 }
 
 /* When the last element has sent enough to show its figures. */
 static double time_shown(const ins_outcome *outcome)
 {
     const ins_wave *wave = wave_of(outcome);
-    const double dt = outcome->model->dt;
+    const double dt = outcome->problem->model.dt;
     const double later = wave->columns > 1 ? last_onset(wave, dt) - outcome->exposure.drive.start : 0;
-    return ins_times_of(outcome->problem).drive - ins_wave_length(wave, outcome->defaults, dt) +
+    return ins_times_of(outcome->problem).drive - ins_wave_length(wave, outcome->problem->defaults, dt) +
            fmax(0, later) + time_to_pass(outcome);
 }
 
@@ -133,7 +133,8 @@ static bool hides_focus(const ins_outcome *outcome)
 static double end_of(const ins_outcome *outcome)
 {
     const ins_sim *finished = outcome->exposure.result.sim;
-    return (double)(finished ? ins_sim_steps_done(finished) : outcome->model->steps) * outcome->model->dt;
+    return (double)(finished ? ins_sim_steps_done(finished) : outcome->problem->model.steps) *
+           outcome->problem->model.dt;
 }
 
 static const char *duration_name(const ins_problem *problem)
@@ -153,17 +154,17 @@ static ins_status complain(const ins_problem *problem, const char *cause, const 
 }
 
 /* `what` names the place. */
-static ins_status check_place(const ins_outcome *outcome, const ins_problem *problem, const double place[3],
-                              const char *what, const char *user, bool *passed, ins_error *err)
+static ins_status check_place(const ins_outcome *outcome, const double place[3], const char *what,
+                              const char *user, bool *passed, ins_error *err)
 {
-    const double needed = arrival_time(outcome, problem, place) + time_to_pass(outcome);
+    const double needed = arrival_time(outcome, place) + time_to_pass(outcome);
     *passed = needed <= end_of(outcome);
     if (*passed)
         return INS_OK;
     ins_error cause;
-    ins_explain(&cause, "%s ends at %.4g us, but the sound takes %.4g us to pass %s", duration_name(problem),
-                1e6 * end_of(outcome), 1e6 * needed, what);
-    return complain(problem, cause.message, "a longer duration, or none", user, err);
+    ins_explain(&cause, "%s ends at %.4g us, but the sound takes %.4g us to pass %s",
+                duration_name(outcome->problem), 1e6 * end_of(outcome), 1e6 * needed, what);
+    return complain(outcome->problem, cause.message, "a longer duration, or none", user, err);
 }
 
 static bool may_be_short(const ins_problem *problem)
@@ -184,8 +185,8 @@ ins_status ins_check_edges(const ins_outcome *outcome, const char *user, bool *h
 {
     const ins_problem *problem = outcome->problem;
     const ins_wave *wave = wave_of(outcome);
-    const double highest = ins_highest_frequency(outcome->model, problem->request.slowest);
-    const double rate = wave->sample_rate > 0 ? wave->sample_rate : 1 / outcome->model->dt;
+    const double highest = ins_highest_frequency(&outcome->problem->model, problem->request.slowest);
+    const double rate = wave->sample_rate > 0 ? wave->sample_rate : 1 / outcome->problem->model.dt;
     *held = wave->kind != INS_SAMPLED_WAVE || problem->defaults->first_format ||
             !ins_loses_edges(wave, rate / (2 * highest), rate * end_of(outcome));
     if (*held)
@@ -209,26 +210,25 @@ ins_status ins_check_rest(const ins_problem *problem, const char *user, bool *se
     return *settled ? INS_OK : complain(problem, cause.message, INS_REMEDY_FOR_RINGING, user, err);
 }
 
-ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *problem, const char *user,
-                             ins_error *err)
+ins_status ins_check_arrival(const ins_outcome *outcome, const char *user, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
     bool passed;
     if (user)
         INS_TRY(ins_check_edges(outcome, user, &passed, err));
-    if (!user || !may_be_short(problem))
+    if (!user || !may_be_short(outcome->problem))
         return INS_OK;
     if (set->target.given)
-        INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
+        INS_TRY(check_place(outcome, set->target.position, "the target", user, &passed, err));
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
         if (focuses_in_domain(set, each))
-            INS_TRY(check_place(outcome, problem, each->focus, "the focus", user, &passed, err));
+            INS_TRY(check_place(outcome, each->focus, "the focus", user, &passed, err));
     return INS_OK;
 }
 
 /* With `echoes`, a focus in another material may be mirrored into this one. */
-static ins_status check_material(const ins_outcome *outcome, const ins_problem *problem, int m, bool echoes,
-                                 const char *user, bool *passed, ins_error *err)
+static ins_status check_material(const ins_outcome *outcome, int m, bool echoes, const char *user,
+                                 bool *passed, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
     const char *name = ins_media_material(set->media, m)->name;
@@ -240,14 +240,14 @@ static ins_status check_material(const ins_outcome *outcome, const ins_problem *
         const bool own = ins_media_at(set->media, each->focus).material == m;
         ins_explain(&what, own ? "the focus in %s" : "the focus, which may be mirrored in %s", name);
         if (own || echoes)
-            INS_TRY(check_place(outcome, problem, each->focus, what.message, user, passed, err));
+            INS_TRY(check_place(outcome, each->focus, what.message, user, passed, err));
     }
     ins_explain(&what, "the peak in %s", name);
     for (int f = 0; *passed && f < INS_FIGURES; f++) {
         double place[3];
         ins_domain_point(set->domain, outcome->peaks[m][f].index, place);
         if (outcome->peaks[m][f].value > 0 || f == INS_PEAK_PRESSURE)
-            INS_TRY(check_place(outcome, problem, place, what.message, user, passed, err));
+            INS_TRY(check_place(outcome, place, what.message, user, passed, err));
     }
     return INS_OK;
 }
@@ -274,22 +274,22 @@ static ins_status check_echoes(const ins_outcome *outcome, const waiting *wait, 
     return complain(problem, cause.message, "a longer duration, or none", user, err);
 }
 
-static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, const waiting *wait,
-                             const char *user, bool reported, ins_error *err)
+static ins_status drop_peaks(ins_outcome *outcome, const waiting *wait, const char *user, bool reported,
+                             ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
     const int count = ins_media_material_count(set->media);
-    const bool by_place = may_be_short(problem) && !has_own_source(outcome);
+    const bool by_place = may_be_short(outcome->problem) && !has_own_source(outcome);
     bool held;
     INS_TRY(ins_check_edges(outcome, user, &held, err));
     for (int m = 0; m < count; m++) {
         const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
         bool passed = held;
         if (passed && by_place && !isnan(peak))
-            INS_TRY(check_material(outcome, problem, m, wait->echoes, reported ? user : NULL, &passed, err));
+            INS_TRY(check_material(outcome, m, wait->echoes, reported ? user : NULL, &passed, err));
         if (passed)
             INS_TRY(check_echoes(outcome, wait, m, peak, ins_media_material(set->media, m)->name,
-                                 reported || outcome->model->heating ? user : NULL, &passed, err));
+                                 reported || outcome->problem->model.heating ? user : NULL, &passed, err));
         for (int f = 0; !passed && f < INS_FIGURES; f++)
             outcome->peaks[m][f] = (ins_peak){NAN, .index = {NAN, NAN, NAN}};
     }
@@ -298,7 +298,7 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
     double *pressure = &outcome->target.figures[INS_PEAK_PRESSURE];
     bool passed = held;
     if (passed && by_place)
-        INS_TRY(check_place(outcome, problem, set->target.position, "the target", user, &passed, err));
+        INS_TRY(check_place(outcome, set->target.position, "the target", user, &passed, err));
     if (passed)
         INS_TRY(check_echoes(outcome, wait, count, *pressure, NULL, user, &passed, err));
     *pressure = passed ? *pressure : NAN;
@@ -307,9 +307,9 @@ static ins_status drop_peaks(ins_outcome *outcome, const ins_problem *problem, c
 
 /* A default run lasts until the echoes are back. A shorter one is judged by the sound that it has left, and
  * so is any linear tone, which may ring for longer. */
-ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *problem, const char *user,
-                                     bool reported, ins_error *err)
+ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const char *user, bool reported, ins_error *err)
 {
+    const ins_problem *problem = outcome->problem;
     const ins_run_times times = ins_times_of(problem);
     const double since = end_of(outcome) - time_shown(outcome);
     const ins_sound_left sound = {
@@ -324,7 +324,7 @@ ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *pr
     ins_status status =
         wait.echoes || sound.may_focus ? ins_bound_echoes(outcome, sound, wait.needed, err) : INS_OK;
     if (status == INS_OK)
-        status = drop_peaks(outcome, problem, &wait, user, reported, err);
+        status = drop_peaks(outcome, &wait, user, reported, err);
     free(wait.needed);
     return status;
 }

@@ -14,13 +14,11 @@ ins_status ins_check_edges(const ins_outcome *outcome, const char *user, bool *h
 ins_status ins_check_rest(const ins_problem *problem, const char *user, bool *settled, ins_error *err);
 
 /* Before a run of the scene's own transducers: the target and each focus. */
-ins_status ins_check_arrival(const ins_outcome *outcome, const ins_problem *problem, const char *user,
-                             ins_error *err);
+ins_status ins_check_arrival(const ins_outcome *outcome, const char *user, ins_error *err);
 
 /* After it: makes the peaks of a material NaN, with a warning, if the sound has not passed their place or a
  * focus in that material, if echoes may still change them, or if the waveform's edges are lost. The first
  * matters to `user` only if every material is `reported`. */
-ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const ins_problem *problem, const char *user,
-                                     bool reported, ins_error *err);
+ins_status ins_drop_unfinished_peaks(ins_outcome *outcome, const char *user, bool reported, ins_error *err);
 
 #endif

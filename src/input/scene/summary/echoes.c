@@ -141,7 +141,7 @@ static ins_status find_departure(void *context, const ins_slab_view *view, ins_e
  * new one. So it counts as that change of a peak which it can just reach. */
 static ins_status find_front(const ins_outcome *outcome, ins_bounds box, double *height, ins_error *err)
 {
-    const ins_model *model = outcome->model;
+    const ins_model *model = &outcome->problem->model;
     ins_grid_result result = outcome->exposure.result;
     result.channels[result.count++] = (ins_channel){INS_P, INS_FINAL, INS_AS_IT_IS, NULL};
     const double angle =

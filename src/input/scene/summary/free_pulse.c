@@ -31,7 +31,7 @@ static double drive_at(const ins_outcome *outcome, const ins_sinc_kernel *kernel
 {
     const ins_wave *wave = outcome->set->wave;
     if (wave->kind == INS_BURST_WAVE)
-        return ins_wave_at(wave, outcome->defaults, time, -part * INS_PI / 2);
+        return ins_wave_at(wave, outcome->problem->defaults, time, -part * INS_PI / 2);
     const ins_series samples = {wave->samples, wave->sample_count, 1};
     return part ? ins_series_at(&samples, kernel, (outcome->exposure.drive.start + time) * wave->sample_rate,
                                 1)

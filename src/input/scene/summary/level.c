@@ -71,7 +71,7 @@ static void scale_transducers(const ins_level *level, ins_transducer_set *set, d
 
 static ins_status check_scalable(const ins_level *level, const ins_outcome *run, ins_error *err)
 {
-    const ins_model *model = run->model;
+    const ins_model *model = &run->problem->model;
     bool series = model->recording.snapshot_steps > 0;
     for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
         series |= model->recording.wanted[quantity][INS_SERIES];
@@ -124,7 +124,8 @@ ins_status ins_level_after_run(const ins_level *level, ins_outcome *run, ins_err
     scale_transducers(level, run->set, factor);
     ins_sim_scale(run->exposure.result.sim, factor);
     float *squares = run->exposure.result.channels[INS_SQUARES].values;
-    for (int64_t i = 0; squares && i < ins_plane_points(run->model) * run->model->axis[2].points; i++)
+    for (int64_t i = 0;
+         squares && i < ins_plane_points(&run->problem->model) * run->problem->model.axis[2].points; i++)
         squares[i] *= (float)(factor * factor);
     return INS_OK;
 }

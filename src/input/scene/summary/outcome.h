@@ -6,14 +6,11 @@
 #include "input/scene/summary/reading.h"
 #include "input/scene/summary/warming.h"
 #include "input/scene/transducer/set.h"
-#include "problem/defaults.h"
 
 typedef struct {
     const char *text, *description;
     ins_transducer_set *set; /* with the medium, the domain, the wave and the target */
     const ins_problem *problem;
-    const ins_model *model;
-    const ins_defaults *defaults;
     ins_exposure exposure;
     ins_peak (*peaks)[INS_FIGURES]; /* by material */
     double *steepness;              /* by material, around its peaks */

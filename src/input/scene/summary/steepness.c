@@ -55,7 +55,8 @@ static place place_of(const ins_peak *peak)
 static ins_status measure(const ins_outcome *outcome, place *places, int count, ins_error *err)
 {
     const ins_transducer_set *set = outcome->set;
-    survey in = {set->domain, fmax(2, outcome->model->recording.steep.points / 4), places, .count = count};
+    survey in = {set->domain, fmax(2, outcome->problem->model.recording.steep.points / 4), places,
+                 .count = count};
     for (int i = 0; i < count - 1; i++)
         places[i] = place_of(&outcome->peaks[i / 2][i % 2 ? INS_PEAK_RAREFACTION : INS_PEAK_PRESSURE]);
     double target[3] = {set->target.position[0], set->target.position[1], set->target.position[2]};
@@ -74,7 +75,7 @@ static ins_status measure(const ins_outcome *outcome, place *places, int count, 
 static bool shows_intensity_of_shocks(const ins_outcome *outcome)
 {
     const ins_drive_pulse *drive = &outcome->exposure.drive;
-    return outcome->model->recording.steep.points + 0.5 > INS_POINTS_FOR_INTENSITY &&
+    return outcome->problem->model.recording.steep.points + 0.5 > INS_POINTS_FOR_INTENSITY &&
            (outcome->set->wave->kind == INS_TONE_WAVE ||
             drive->figures.duration * drive->frequency >= SHORT_PERIODS);
 }
@@ -90,7 +91,7 @@ double ins_if_shown(const ins_outcome *outcome, int figure, double steepness, do
 static bool is_near_gas(const ins_outcome *outcome, const place *at)
 {
     const ins_media *media = outcome->set->media;
-    const double wavelength = outcome->model->recording.steep.points * outcome->set->domain->spacing;
+    const double wavelength = outcome->problem->model.recording.steep.points * outcome->set->domain->spacing;
     double position[3];
     ins_domain_point(outcome->set->domain, at->index, position);
     const uint64_t nearby = ins_media_near(media, position, WAVELENGTHS_FROM_GAS * wavelength);
@@ -104,7 +105,7 @@ static bool is_near_gas(const ins_outcome *outcome, const place *at)
 /* Why the rarefaction at a place is not known; NULL if it is. */
 static const char *doubt_of_trough(const ins_outcome *outcome, const place *at)
 {
-    const bool filtered = outcome->model->recording.steep.smooth_troughs;
+    const bool filtered = outcome->problem->model.recording.steep.smooth_troughs;
     if (steepness_at(at) > (filtered ? INS_RINGING_STEEPNESS : INS_MOST_STEEPNESS) &&
         is_near_gas(outcome, at))
         return "a gas nearby turns the peak that the grid does not show into a rarefaction";
@@ -118,7 +119,7 @@ static double factor_on_trough(const ins_outcome *outcome, const place *at, doub
 {
     return doubt_of_trough(outcome, at)
                ? NAN
-               : ins_sawtooth_factor(outcome->model, steepness_at(at), at->largest[1], rarefaction);
+               : ins_sawtooth_factor(&outcome->problem->model, steepness_at(at), at->largest[1], rarefaction);
 }
 
 static ins_status judge_material(const ins_outcome *outcome, int m, const place at[2], bool reported,
@@ -176,7 +177,7 @@ ins_status ins_judge_steepness(ins_outcome *outcome, bool reported, ins_error *e
 {
     ins_pool scratch = {0};
     const ins_status status =
-        outcome->model->recording.steep.measured ? judge(outcome, reported, &scratch, err) : INS_OK;
+        outcome->problem->model.recording.steep.measured ? judge(outcome, reported, &scratch, err) : INS_OK;
     ins_pool_clear(&scratch);
     return status;
 }

@@ -137,7 +137,7 @@ static ins_status find_subject(const ins_summary *summary, map *entry, ins_error
         return INS_OK;
     for (channel->quantity = 0; channel->quantity < INS_QUANTITIES; channel->quantity++)
         for (channel->statistic = INS_MAX_ALL; channel->statistic <= INS_FINAL; channel->statistic++) {
-            if (!summary->outcome.model->recording.wanted[channel->quantity][channel->statistic])
+            if (!summary->outcome.problem->model.recording.wanted[channel->quantity][channel->statistic])
                 continue;
             const ins_text name = ins_result_name(channel->quantity, channel->statistic);
             if (ins_same_name(entry->node->key, name.text))
@@ -211,10 +211,10 @@ static bool is_radiating(const ins_summary *summary)
 
 static const char *user_of_figures(const ins_summary *summary)
 {
-    return summary->reports.chosen           ? "the report"
-           : summary->level.at_target        ? "the level"
-           : summary->outcome.model->heating ? "the heating"
-                                             : NULL;
+    return summary->reports.chosen                   ? "the report"
+           : summary->level.at_target                ? "the level"
+           : summary->outcome.problem->model.heating ? "the heating"
+                                                     : NULL;
 }
 
 ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_error *err)
@@ -222,8 +222,6 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     ins_outcome *outcome = &summary->outcome;
     ins_exposure *exposure = &outcome->exposure;
     summary->outcome.problem = problem;
-    outcome->model = &problem->model;
-    outcome->defaults = problem->defaults;
     forget_peaks(summary);
     free(summary->report_json);
     summary->report_json = NULL;
@@ -254,7 +252,7 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     if (summary->train) /* the side runs follow the pulses */
         problem->model.recording.materials_near = NULL;
     if (is_radiating(summary))
-        INS_TRY(ins_check_arrival(outcome, problem, user_of_figures(summary), err));
+        INS_TRY(ins_check_arrival(outcome, user_of_figures(summary), err));
     return ins_level_before_run(&summary->level, outcome, err);
 }
 
@@ -340,18 +338,17 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
     if (!settled)
         return INS_OK;
     if (set->target.given)
-        INS_TRY(ins_read_at(&outcome->exposure, outcome->model, set->media, set->target.position,
+        INS_TRY(ins_read_at(&outcome->exposure, &outcome->problem->model, set->media, set->target.position,
                             &outcome->target, err));
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
     INS_TRY(ins_find_peaks(&outcome->exposure, ins_media_as_laid(set->media), outcome->peaks, err));
-    INS_TRY(ins_drop_unfinished_peaks(outcome, summary->outcome.problem, user_of_figures(summary),
-                                      summary->reports.chosen, err));
+    INS_TRY(ins_drop_unfinished_peaks(outcome, user_of_figures(summary), summary->reports.chosen, err));
     INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, err));
     for (int m = 0; m < summary->material_count; m++)
         if (!isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))
             keep_peak(summary, m);
     outcome->beyond_critical = is_radiating(summary) ? ins_share_beyond_critical(outcome->set) : NAN;
-    if (!isnan(outcome->beyond_critical) && !ins_has_solid(&outcome->model->medium.solid))
+    if (!isnan(outcome->beyond_critical) && !ins_has_solid(&outcome->problem->model.medium.solid))
         ins_say(outcome->set->settings->log, INS_LOG_INFO,
                 "Bone      %.0f %% of the beam meets it beyond the critical angle%s",
                 100 * outcome->beyond_critical,

@@ -262,7 +262,7 @@ static json_t *largest_drive(const sources *from)
                      "free_water_I_SPPA", number(scale * scale * water_intensity(from)), "target_pressure",
                      number(scale * at_target), "consensus_scale", number(from->assessment.consensus_scale),
                      "covers_heating", from->outcome->warming != NULL, "heat_unknown",
-                     from->outcome->heat_unknown, "linear", !from->outcome->model->medium.nonlinear);
+                     from->outcome->heat_unknown, "linear", !from->outcome->problem->model.medium.nonlinear);
 }
 
 static json_t *bone(const sources *from)
@@ -324,7 +324,7 @@ static json_t *temperature(const sources *from)
 static json_t *method(const sources *from)
 {
     const ins_domain *domain = from->set->domain;
-    const ins_model *model = from->outcome->model;
+    const ins_model *model = &from->outcome->problem->model;
     double slowest, fastest;
     ins_media_speeds(from->set->media, &slowest, &fastest);
     const int *size = domain->inner.size;
