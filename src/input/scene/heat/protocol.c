@@ -205,7 +205,7 @@ ins_status ins_protocol_load(ins_protocol *protocol, ins_problem *problem, ins_e
     ins_recording *recording = &problem->model.recording;
     recording->wanted[INS_TEMPERATURE_RISE][INS_MAX_ALL] = recording->wanted[INS_CEM43][INS_MEAN_ALL] = true;
     ins_hot_spots_forget(&protocol->spots);
-    if (problem->request.drives[INS_P] != &protocol->set->drive)
+    if (!ins_is_the_source(protocol->set, &problem->request))
         return ins_node_fail(protocol->section, err,
                              "needs the scene's transducers, but another source has replaced them");
     if (is_continuous(protocol))

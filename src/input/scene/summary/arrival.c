@@ -112,16 +112,11 @@ static double time_shown(const ins_outcome *outcome)
            fmax(0, later) + time_to_pass(outcome);
 }
 
-static bool has_own_source(const ins_outcome *outcome)
-{
-    return outcome->problem->request.drives[INS_P] != &outcome->set->drive;
-}
-
 /* Whether the sound may have a focus that the scene does not state. */
 static bool hides_focus(const ins_outcome *outcome)
 {
     const ins_transducer_set *set = outcome->set;
-    bool hides = has_own_source(outcome) || outcome->problem->request.has_p0;
+    bool hides = !ins_is_the_source(set, &outcome->problem->request) || outcome->problem->request.has_p0;
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
         hides |= each->count > 1 && each->pressure != 0 && !each->steered &&
                  (set->wave->columns > 1 || ins_node_find(each->node, "delays") ||
@@ -279,7 +274,8 @@ static ins_status drop_peaks(ins_outcome *outcome, const waiting *wait, const ch
 {
     const ins_transducer_set *set = outcome->set;
     const int count = ins_media_material_count(set->media);
-    const bool by_place = may_be_short(outcome->problem) && !has_own_source(outcome);
+    const bool by_place =
+        may_be_short(outcome->problem) && ins_is_the_source(set, &outcome->problem->request);
     bool held;
     INS_TRY(ins_check_edges(outcome, user, &held, err));
     for (int m = 0; m < count; m++) {

@@ -161,8 +161,9 @@ static ins_status bound_lasting(const ins_outcome *outcome, ins_sound_left sound
     const ins_transducer_set *set = outcome->set;
     const int count = ins_media_material_count(set->media);
     const double reflection = sound.may_focus ? 1 : ins_strongest_reflection(outcome);
-    const ins_bounds box = box_of_echoes(outcome, sound.may_focus || outcome->problem->request.has_p0 ||
-                                                      outcome->problem->request.drives[INS_P] != &set->drive);
+    const ins_request *request = &outcome->problem->request;
+    const ins_bounds box =
+        box_of_echoes(outcome, sound.may_focus || request->has_p0 || !ins_is_the_source(set, request));
     double highest = 0,
            front = reflection > WEAK && sound.path < 2 * diagonal_of(&box, set->domain) ? INFINITY : 0;
     for (int m = 0; m < count; m++)

@@ -32,7 +32,7 @@ ins_kinks ins_kinks_of(const ins_transducer_set *set, const ins_request *request
     const bool pulsed = source && source->wave.kind != INS_TONE_WAVE && drive->pulses > 0;
     const double periods = pulsed ? drive->figures.duration * drive->frequency / drive->pulses : INFINITY;
     return (ins_kinks){set,
-                       source == &set->drive,
+                       ins_is_the_source(set, request),
                        ins_media_points_for_metal(set->media) > 0,
                        drive->frequency,
                        fmin(0.5 / periods, 1),

@@ -204,11 +204,6 @@ static ins_wave wave_in_use(const ins_problem *problem, const ins_transducer_set
     return wave;
 }
 
-static bool is_radiating(const ins_summary *summary)
-{
-    return summary->outcome.problem->request.drives[INS_P] == &summary->outcome.set->drive;
-}
-
 static const char *user_of_figures(const ins_summary *summary)
 {
     return summary->reports.chosen                   ? "the report"
@@ -230,7 +225,8 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
     exposure->result = (ins_grid_result){.domain = outcome->set->domain,
                                          .threads = problem->settings.placement.threads,
                                          .stop = problem->settings.stop};
-    if ((summary->level.node || summary->reports.chosen) && !is_radiating(summary))
+    const bool radiating = ins_is_the_source(outcome->set, &problem->request);
+    if ((summary->level.node || summary->reports.chosen) && !radiating)
         return ins_fail(
             err, INS_EINPUT,
             "%s: a level or a report needs the scene's transducers, but another source has replaced them",
@@ -251,7 +247,7 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
                      problem->request.drives[INS_P];
     if (summary->train) /* the side runs follow the pulses */
         problem->model.recording.materials_near = NULL;
-    if (is_radiating(summary))
+    if (radiating)
         INS_TRY(ins_check_arrival(outcome, user_of_figures(summary), err));
     return ins_level_before_run(&summary->level, outcome, err);
 }
@@ -347,7 +343,8 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
     for (int m = 0; m < summary->material_count; m++)
         if (!isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))
             keep_peak(summary, m);
-    outcome->beyond_critical = is_radiating(summary) ? ins_share_beyond_critical(outcome->set) : NAN;
+    outcome->beyond_critical =
+        ins_is_the_source(set, &outcome->problem->request) ? ins_share_beyond_critical(set) : NAN;
     if (!isnan(outcome->beyond_critical) && !ins_has_solid(&outcome->problem->model.medium.solid))
         ins_say(outcome->set->settings->log, INS_LOG_INFO,
                 "Bone      %.0f %% of the beam meets it beyond the critical angle%s",

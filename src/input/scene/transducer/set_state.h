@@ -32,6 +32,12 @@ typedef struct {
     bool aimed, loaded;
 } ins_transducer_set;
 
+/* False if the scene is silent, or if a caller's own source has taken the place of the transducers. */
+static inline bool ins_is_the_source(const ins_transducer_set *set, const ins_request *request)
+{
+    return request->drives[INS_P] == &set->drive;
+}
+
 /* The steady amplitude in Pa at a position in free water, from all elements as they are driven. The position
  * has three coordinates in an axisymmetric scene too. Safe from several threads at once. */
 double ins_free_water_amplitude(const ins_transducer_set *set, const double position[3]);
