@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "input/scene/medium/sample.h"
-#include "input/scene/medium/walls.h"
 
 #define FINEST_PITCH 0.125 /* of voxels that are filtered as they are, in grid points */
 #define MOST_SKEW 0.005    /* across the domain, in voxels */
@@ -45,11 +44,10 @@ static ins_status make_source(const ins_painting *painting, ins_mixer mixer, con
     ins_voxels *voxels;
     INS_TAKE(laying->pool, from->painting, 1, err);
     *from->painting = *painting;
-    INS_TRY(ins_thicken_walls(from->painting, domain->spacing, laying, err));
+    INS_TAKE(laying->pool, from->painting->regions, painting->count, err);
     INS_TAKE(laying->pool, voxels, painting->count, err);
-    ins_region *regions = from->painting->regions;
     for (int i = 0; i < painting->count; i++)
-        regions[i] = ins_region_on(domain, &regions[i], &voxels[i]);
+        from->painting->regions[i] = ins_region_on(domain, &painting->regions[i], &voxels[i]);
     INS_TAKE(laying->pool, from->regions, painting->count, err);
     INS_TAKE(laying->pool, from->caches, laying->threads, err);
     for (int thread = 0; thread < laying->threads; thread++) {

@@ -6,7 +6,6 @@
 #include "input/scene/medium/lattices.h"
 #include "input/scene/medium/scatterers.h"
 #include "input/scene/medium/stepping.h"
-
 #include "input/scene/medium/walls.h"
 #include "problem/medium/rigid.h"
 #include "problem/medium/steady.h"
@@ -181,8 +180,8 @@ static ins_status lay_steady(const ins_media *media, const ins_domain *domain, c
     model->medium =
         (ins_medium){.loss = media->materials.lossy ? INS_STOKES : INS_LOSSLESS, .alpha_power = 2};
     ins_lattice lattice;
-    INS_TRY(
-        ins_painting_lattice(&media->medium, (ins_mixer){steady_mix, how}, domain, laying, &lattice, err));
+    INS_TRY(ins_painting_lattice(&ins_media_as_laid(media)->medium, (ins_mixer){steady_mix, how}, domain,
+                                 laying, &lattice, err));
     INS_TRY(ins_add_scatterers(media, domain, laying, INS_STEADY_COMPRESSIBILITY, &lattice, err));
     return ins_lay_steady(ins_is_uniform(&media->medium) ? NULL : &lattice, contents, laying, &model->medium,
                           err);
@@ -249,11 +248,6 @@ static ins_status copy_with_thick_walls(ins_media *media, const ins_domain *doma
     INS_TRY(ins_region_tree_build(&copy->medium, laying->pool, &copy->tree, err));
     media->thickened = copy;
     return INS_OK;
-}
-
-const ins_media *ins_media_as_laid(const ins_media *media)
-{
-    return media->thickened ? media->thickened : media;
 }
 
 ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads, ins_model *model,

@@ -292,7 +292,7 @@ static void add_means(stepped_medium *stepped, ins_recipe *recipe)
 static ins_status make_average(stepped_medium *stepped, const ins_laying *laying, ins_average **average,
                                ins_error *err)
 {
-    const ins_painting *painting = &stepped->media->medium;
+    const ins_painting *painting = &ins_media_as_laid(stepped->media)->medium;
     const ins_mixer mixer = {mix_of, stepped};
     const bool rigid = stepped->media->has_rigid, exponents = isnan(stepped->loss.exponent);
     ins_recipe recipe = {.field_count = FIELDS + exponents,

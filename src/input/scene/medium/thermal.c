@@ -70,8 +70,9 @@ ins_status ins_media_lay_thermal(const ins_media *media, const ins_domain *domai
                                    &out->conductivity[1], &out->conductivity[2], &out->heat_share};
     ins_lattice lattice;
     ins_average *average;
-    INS_TRY(ins_painting_lattice(&media->medium, (ins_mixer){thermal_mix, &media->materials}, domain, &laying,
-                                 &lattice, err));
+    INS_TRY(ins_painting_lattice(&ins_media_as_laid(media)->medium,
+                                 (ins_mixer){thermal_mix, &media->materials}, domain, &laying, &lattice,
+                                 err));
     INS_TRY(ins_average_create(&lattice, &recipe, &laying, &average, err));
     out->heat_share = (ins_volume){.uniform = 1};
     for (int field = 0; field < FIELDS - !shares; field++)

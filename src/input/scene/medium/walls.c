@@ -1,6 +1,8 @@
 #include "input/scene/medium/walls.h"
 
 #include "base/stop.h"
+#include "input/scene/medium/media.h"
+#include "input/scene/medium/state.h"
 #include "problem/medium/rigid.h"
 
 #define ROUNDING 1e-9
@@ -103,6 +105,11 @@ ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_l
                 thicken(painting, wall, wall->surfaces[s], least);
     }
     return INS_OK;
+}
+
+const ins_media *ins_media_as_laid(const ins_media *media)
+{
+    return media->thickened ? media->thickened : media;
 }
 
 /* ---- Walls that cannot be thickened ---- */
