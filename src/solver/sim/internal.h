@@ -37,7 +37,8 @@ typedef struct {
     int item;       /* of the state; for the heat, the number of probes */
     ins_range planes;
     double scale;
-    double gain; /* on the source of heat */
+    bool left_out; /* the result does not hold, and reads as NaN */
+    double gain;   /* on the source of heat */
 } ins_sim_request;
 
 /* Every rank's part in a request. Only the leader has a sink. */

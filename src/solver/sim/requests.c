@@ -4,14 +4,15 @@
 #include "base/numbers.h"
 #include "solver/physics/heat/task.h"
 
-#include <math.h>
 #include <string.h>
 
 static ins_status announce(ins_sim *sim, ins_sim_request *request, ins_error *err)
 {
-    const bool left_out =
-        sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic);
-    request->scale = left_out ? NAN : sim->scale;
+    request->left_out =
+        request->quantity >= INS_TEMPERATURE_RISE
+            ? !sim->is_warmed
+            : sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic);
+    request->scale = sim->scale;
     return ins_broadcast(sim->plan.platform.ranks, 0, request, sizeof *request, err);
 }
 

@@ -77,7 +77,7 @@ static reader make_reader(const ins_plan *plan, const ins_sim_request *request, 
     float *const *result = plan->recorder.result[request->quantity];
     reader from = {AS_STORED,
                    {result[request->statistic]},
-                   .factor = pow(request->scale, ins_order_of(request->quantity))};
+                   .factor = request->left_out ? NAN : pow(request->scale, ins_order_of(request->quantity))};
     from.values[0] = values;
     from.values[1] = spare;
     if (kind == INS_TONE || kind == INS_TONE_ALL) {
@@ -169,8 +169,6 @@ static void read_grid(ins_sim *sim, const ins_sim_request *request, const ins_vo
     const bool of_heat = request->quantity >= INS_TEMPERATURE_RISE;
     reader from =
         make_reader(&(of_heat ? ins_heat_sim(sim) : sim)->plan, request, sim->slabs[0], sim->slabs[1]);
-    if (of_heat && !sim->is_warmed)
-        from.factor = NAN;
     choose_steep_points(&sim->plan, request, ins_slab_floats(grid), &from);
     for (int number = 0; number < ins_slab_count(grid) && ins_arena_ok(arena); number++) {
         const ins_slab slab = ins_slab_at(grid, number);
