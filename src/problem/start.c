@@ -86,10 +86,13 @@ ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
 {
     INS_TRY(check_settled(problem, err));
     ins_warn_of_steepness(problem);
-    for (int i = 0; i < problem->input_count; i++)
+    ins_status status = INS_OK;
+    for (int i = 0; i < problem->input_count && status == INS_OK; i++)
         if (problem->inputs[i].hooks->conclude)
-            INS_TRY(problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err));
-    return INS_OK;
+            status = problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err);
+    return status == INS_ESTOPPED
+               ? ins_fail(err, status, "stopped after the time loop, while its results were worked out")
+               : status;
 }
 
 typedef struct {
