@@ -172,6 +172,34 @@ def test_the_delays_of_one_run_do_not_lengthen_the_next():
     assert_same(sim.run(), sim.run())
 
 
+@pytest.mark.parametrize("placed", [False, True])
+def test_a_side_run_is_repeated_only_if_it_would_find_something_else(placed, caplog, tmp_path):
+    row = {"type": "linear_array", "count": 3, "pitch": "1 mm", "element": "point", "pressure": 1}
+    ball = {"type": "sphere", "centre": ["5 mm", 0], "radius": "3 mm", "material": "brain"}
+    given = {"version": 1, "domain": {"x": ["-4 mm", "9 mm"], "y": ["-4 mm", "4 mm"]}, "target": ["5 mm", 0]}
+    given |= {"medium": {"regions": [ball]}, "drive": {"frequency": "500 kHz"}}
+    given |= {"transducers": [row | {"focus": "target", "focusing": "medium"}]}
+    poses = tmp_path / "poses.json"
+    sim = from_scene(given | ({"placement": {"gap": "1 mm", "file": str(poses)}} if placed else {}))
+    caplog.set_level(logging.INFO, "insonify")
+
+    def run(side_runs, **settings):
+        caplog.clear()
+        poses.unlink(missing_ok=True)
+        results = sim.run(**settings)
+        assert caplog.text.count("Focusing ") == side_runs
+        assert caplog.text.count("Placing ") == side_runs * placed
+        assert poses.exists() == placed
+        return results
+
+    first = run(1)
+    run(0, record="I_avg_all")
+    assert_same(run(0, record=None), first)
+    run(1, until_steady=0.05)
+    run(1, transducers=[{"pitch": "1.1 mm"}])
+    run(1, method="stepping")
+
+
 def test_a_level_at_the_target_cannot_scale_a_callers_initial_pressure():
     sim = from_scene(scene() | {"time": {}, "target": ["5 mm", 0], "level": {"target_pressure": 1e5}})
     with pytest.raises(insonify.InputError, match="there is an initial pressure"):

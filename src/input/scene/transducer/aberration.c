@@ -211,13 +211,11 @@ ins_status ins_focus_through_medium(const ins_transducer_set *set, ins_transduce
     ins_say(set->settings->log, INS_LOG_INFO, "Focusing  transducer %d, by a run from its focus",
             (int)(transducer - set->transducers) + 1);
     const ins_status status = listen(&run, as_tone, problem, err);
-    double *corrections = run.arrivals;
+    double *corrections = transducer->corrections;
     for (int e = 0; status == INS_OK && e < transducer->count; e++)
         corrections[e] = transducer->times_to_focus[e] - run.arrivals[e];
     if (status == INS_OK && as_tone && wave->kind != INS_TONE_WAVE)
         unwrap(corrections, transducer->count, 1 / wave->frequency);
-    for (int e = 0; status == INS_OK && e < transducer->count; e++)
-        transducer->elements[e].delay += corrections[e];
     ins_weights_free(&run.source.weights);
     ins_weights_free(&run.sensor_weights);
     ins_pool_clear(&run.pool);

@@ -36,6 +36,7 @@ ins_status ins_search_claim(const ins_transducer_set *set, ins_transducer *trans
 ins_status ins_search_run(const ins_transducer_set *set, ins_problem *problem, ins_error *err);
 
 /* search_output.c */
+/* Does nothing unless poses have been ranked. */
 ins_status ins_search_report(const ins_transducer_set *set, bool writes, ins_error *err);
 void ins_search_set_pressure(const ins_search *search, double surface_pressure);
 void ins_search_header(const ins_search *search, ins_header *header);

@@ -1,4 +1,5 @@
 /* What the search for a placement found: in the log, the output's vectors, a list of poses and a map. */
+#include "base/memory.h"
 #include "files/staged.h"
 #include "input/scene/nifti_write.h"
 #include "input/scene/transducer/search.h"
@@ -19,6 +20,8 @@ static double matrix_entry(const ins_frame *frame, int row, int column)
 static ins_status fill_vectors(ins_search *search, ins_error *err)
 {
     const int64_t best = search->best_count, tried = search->tried_count;
+    if (search->vectors)
+        return INS_OK;
     INS_TAKE(&search->pool, search->vectors, PER_BEST * best + PER_TRIED * tried, err);
     for (int64_t i = 0; i < best; i++) {
         search->vectors[i] = (float)search->best[i].gain;
@@ -121,16 +124,22 @@ static ins_status write_map(const ins_transducer_set *set, ins_search *search, i
         memcpy(map.to_scene, map.frame.to_world, sizeof map.to_scene);
     for (int a = 0; a < 3; a++)
         map.thickness = fmax(map.thickness, 3 * sqrt(ins_dot(map.frame.to_world[a], map.frame.to_world[a])));
-    INS_TAKE(&search->pool, map.gains, search->scalp.cell_count, err);
+    INS_TRY(
+        ins_renew((void *)&map.gains, search->scalp.cell_count, sizeof *map.gains, "the scalp's map", err));
     for (int i = 0; i < search->tried_count; i++)
         map.gains[search->tried[i].cell] = (float)search->tried[i].gain;
-    return ins_write_nifti(search->map, &map.frame, &(ins_volume){.read = paint_planes, .context = &map},
-                           set->settings->placement.threads, set->settings->stop, err);
+    const ins_status status =
+        ins_write_nifti(search->map, &map.frame, &(ins_volume){.read = paint_planes, .context = &map},
+                        set->settings->placement.threads, set->settings->stop, err);
+    free(map.gains);
+    return status;
 }
 
 ins_status ins_search_report(const ins_transducer_set *set, bool writes, ins_error *err)
 {
     ins_search *search = set->search;
+    if (search->best_count == 0)
+        return INS_OK;
     for (int i = 0; i < ins_min(search->best_count, 5); i++) {
         const double *apex = search->best[i].frame.origin, *beam = search->best[i].frame.axis[0];
         ins_say(set->settings->log, INS_LOG_INFO,

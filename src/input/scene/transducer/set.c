@@ -95,7 +95,7 @@ static void share_elements(ins_transducer_set *set)
         each->elements = memcpy(next, each->stated, (size_t)each->count * sizeof *next);
         next += each->count;
     }
-    set->aimed = set->loaded = false;
+    set->aimed = set->loaded = set->surveyed = false;
 }
 
 ins_status ins_transducer_set_read(ins_transducer_set *set, const ins_node *transducers,
@@ -330,26 +330,37 @@ static ins_status spread_drive(ins_transducer_set *set, bool steady, ins_error *
 
 static ins_status load(ins_transducer_set *set, ins_problem *problem, ins_error *err)
 {
-    if (set->search)
+    ins_ranks *ranks = problem->model.ranks;
+    if (set->search && !set->surveyed)
         INS_TRY(ins_search_run(set, problem, err));
+    if (set->search)
+        INS_TRY(ins_agree(ranks, ins_search_report(set, ins_leads(ranks), err), err));
     if (set->search || !set->aimed)
         INS_TRY(aim(set, true, err));
     if (set->drive.element_count == 0)
         return INS_OK;
-    for (ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
-        if (each->focusing == INS_FOCUS_MEDIUM && !set->settings->dry_run)
+    for (ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
+        if (each->focusing == INS_FOCUS_MEDIUM && !set->settings->dry_run && !set->surveyed)
             INS_TRY(ins_focus_through_medium(set, each, problem, err));
+        for (int e = 0; e < each->count; e++)
+            each->elements[e].delay += each->corrections[e];
+    }
     make_causal(set);
     describe_drive(set);
     return spread_drive(set, problem->model.equations == INS_STEADY, err);
 }
 
-/* What a side run has found must not enter the choices of the next run, such as its duration. */
+/* What a side run has found must not enter the choices of the next run, such as its duration. So it is kept
+ * aside, and put in again at each load. */
 ins_status ins_transducer_set_load(ins_transducer_set *set, ins_problem *problem, ins_error *err)
 {
     if (set->loaded && !problem->new_grid)
         return INS_OK;
+    const double tolerance = problem->request.steady_tolerance;
+    set->surveyed &= !problem->new_grid && tolerance == set->surveyed_tolerance;
     const ins_status status = load(set, problem, err);
+    set->surveyed = status == INS_OK;
+    set->surveyed_tolerance = tolerance;
     bool lasts = status == INS_OK && !set->search;
     for (const ins_transducer *each = set->transducers; each < set->transducers + set->count; each++)
         lasts &= each->focusing != INS_FOCUS_MEDIUM;

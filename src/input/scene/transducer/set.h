@@ -27,8 +27,8 @@ ins_status ins_transducer_set_check_transmission(const ins_transducer_set *set, 
 ins_status ins_transducer_set_aim(ins_transducer_set *set, ins_error *err);
 
 /* Finds the placement, focuses through the medium, and completes `drive`. The first two move and delay
- * elements, so make their sensors afterwards. Without those two, it does nothing if neither they nor the grid
- * have changed. */
+ * elements, so make their sensors afterwards. Their side runs are repeated only after a change to the
+ * transducers, the grid or the tolerance for a steady field. */
 ins_status ins_transducer_set_load(ins_transducer_set *set, ins_problem *problem, ins_error *err);
 
 /* Multiplies every pressure: in the elements, the transducers, `drive` and the header's vectors. */

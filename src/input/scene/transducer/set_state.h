@@ -30,6 +30,8 @@ typedef struct {
     ins_weights weights;
     float *columns; /* of the output */
     bool aimed, loaded;
+    bool surveyed;             /* the side runs have been made for these transducers and this grid, */
+    double surveyed_tolerance; /* and with this tolerance for a steady field */
 } ins_transducer_set;
 
 /* False if the scene is silent, or if a caller's own source has taken the place of the transducers. */

@@ -35,6 +35,7 @@ typedef struct {
 } ins_point_source;
 ins_status ins_make_point_source(const ins_transducer_set *set, const double position[3],
                                  ins_point_source *source, ins_error *err);
+/* Fills the transducer's `corrections`. */
 ins_status ins_focus_through_medium(const ins_transducer_set *set, ins_transducer *transducer,
                                     ins_problem *problem, ins_error *err);
 

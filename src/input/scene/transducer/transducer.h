@@ -31,6 +31,7 @@ typedef struct {
     double focus[3];  /* the centre of curvature unless it is steered */
     int focusing;
     double *times_to_focus; /* in free water, from each element */
+    double *corrections;    /* to their delays, once it has been focused through the medium */
 
     int count;
     ins_element *stated;   /* as its keys give them, with amplitudes relative to `pressure` */
