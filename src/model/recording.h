@@ -34,6 +34,12 @@ static inline bool ins_needs_window(ins_statistic statistic)
 void ins_want_tones(ins_recording *recording, ins_statistic tone, int harmonics);
 int ins_harmonics_wanted(const ins_recording *recording, ins_statistic tone);
 
+static inline bool ins_is_extreme(ins_statistic statistic)
+{
+    return statistic == INS_MAX || statistic == INS_MIN || statistic == INS_MAX_ALL ||
+           statistic == INS_MIN_ALL;
+}
+
 static inline bool ins_is_integral(ins_statistic statistic)
 {
     return statistic == INS_INTEGRAL || statistic == INS_INTEGRAL_ALL;

@@ -12,10 +12,10 @@ LINE = {"type": "line", "length": 4 * MM, "position": [MM, 0], "pressure": 1e3}
 SMALL = {"x": [0, 10 * MM], "y": [-4 * MM, 4 * MM]}
 
 
-def scene(**sections):
+def scene(keep_steep=None, **sections):
     given = {"version": 1, "domain": SMALL, "drive": TONE, "transducers": [LINE]} | sections
     with insonify.Simulation.from_scene(given, threads=1, device="cpu") as simulation:
-        return simulation.run()
+        return simulation.run(keep_steep=keep_steep)
 
 
 def tube(**settings):
@@ -155,8 +155,11 @@ def test_samples_beyond_the_grid_are_refused_and_never_aliased(waveform):
     clean = scene(domain=grid, drive=waveform(0.5e6))["p_max_all"]
     with pytest.raises(insonify.InputError, match=r"points a wavelength at 10.5 MHz"):
         scene(domain=grid, drive=waveform(10.5e6))
+    with pytest.raises(insonify.InputError, match=r"steeper than a grid for up to 1.5 MHz"):
+        scene(domain=grid, drive=waveform(0.5e6, 10.5e6))
     with Said() as said:
-        assert error(scene(domain=grid, drive=waveform(0.5e6, 10.5e6))["p_max_all"], clean) < 0.002
+        mixed = scene(keep_steep=True, domain=grid, drive=waveform(0.5e6, 10.5e6))
+    assert error(mixed["p_max_all"], clean) < 0.002
     assert "50 % of the source's energy lies above" in said.warnings[0]
 
 

@@ -9,7 +9,7 @@ struct ins_sim {
     ins_plan plan;
     ins_sim_info info;
     double scale; /* of the sources, as results are read */
-    bool window_left_out;
+    bool window_left_out, extremes_left_out;
     float *slabs[2]; /* on the host, for reading them */
 
     /* A model of sound with `heating` has a second simulation on its device. */

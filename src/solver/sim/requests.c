@@ -11,7 +11,8 @@ static ins_status announce(ins_sim *sim, ins_sim_request *request, ins_error *er
     request->left_out =
         request->quantity >= INS_TEMPERATURE_RISE
             ? !sim->is_warmed
-            : sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic);
+            : (sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic)) ||
+                  (sim->extremes_left_out && ins_is_extreme(request->statistic));
     request->scale = sim->scale;
     return ins_broadcast(sim->plan.platform.ranks, 0, request, sizeof *request, err);
 }
@@ -49,6 +50,11 @@ void ins_sim_scale(ins_sim *sim, double factor)
 void ins_sim_leave_out_window(ins_sim *sim)
 {
     sim->window_left_out = true;
+}
+
+void ins_sim_leave_out_extremes(ins_sim *sim)
+{
+    sim->extremes_left_out = true;
 }
 
 ins_status ins_sim_warm(ins_sim *sim, double gain, const atomic_bool *stop, ins_error *err)

@@ -122,6 +122,9 @@ void ins_sim_scale(ins_sim *sim, double factor);
 /* Likewise, makes all results over a window NaN. */
 void ins_sim_leave_out_window(ins_sim *sim);
 
+/* Likewise the maxima and minima that are results. */
+void ins_sim_leave_out_extremes(ins_sim *sim);
+
 /* Of a model with `heating`: follows its protocol, from the finished and scaled field of the sound if there
  * is any. `gain` is a factor on the source. Until then the rise and the dose read as NaN. Only the leader
  * calls it. `stop` may be NULL. */

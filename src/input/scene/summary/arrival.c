@@ -176,26 +176,42 @@ static bool focuses_in_domain(const ins_transducer_set *set, const ins_transduce
     return each->has_focus && each->pressure != 0 && ins_domain_covers(set->domain, each->focus);
 }
 
-ins_status ins_check_edges(const ins_outcome *outcome, const char *user, bool *held, ins_error *err)
+/* Series, sums and fields hold the part of the wave within the grid's band, which is a fair result. */
+static bool records_only_extremes(const ins_recording *recording)
+{
+    bool others = recording->snapshot_steps > 0;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+            others |= recording->wanted[quantity][statistic] && !ins_is_extreme(statistic);
+    return !others;
+}
+
+ins_status ins_check_edges(ins_outcome *outcome, const ins_wave *wave, const char *user, ins_error *err)
 {
     const ins_problem *problem = outcome->problem;
-    const ins_wave *wave = wave_of(outcome);
-    const double highest = ins_highest_frequency(&outcome->problem->model, problem->request.slowest);
-    const double rate = wave->sample_rate > 0 ? wave->sample_rate : 1 / outcome->problem->model.dt;
-    *held = wave->kind != INS_SAMPLED_WAVE || problem->defaults->first_format ||
-            !ins_loses_edges(wave, rate / (2 * highest), rate * end_of(outcome));
-    if (*held)
+    const ins_model *model = &problem->model;
+    const double highest = ins_highest_frequency(model, problem->request.slowest);
+    outcome->edges_lost = false;
+    if (wave->kind == INS_SAMPLED_WAVE && wave->frequency > 0 && !problem->defaults->first_format)
+        INS_TRY(ins_loses_edges(wave, 2 * highest / wave->frequency, (double)model->steps * model->dt,
+                                problem->settings.stop, &outcome->edges_lost, err));
+    if (!outcome->edges_lost)
         return INS_OK;
-    ins_error cause;
+    ins_error cause, remedy;
     ins_explain(
         &cause,
         "the waveform has a jump or an edge, as a square wave has, that is steeper than a grid for up to "
         "%.4g MHz can hold, and a focus turns that slope into pressure",
         1e-6 * highest);
-    return complain(problem, cause.message,
-                    "samples that are filtered by the transducer's band and start and end near 0, or a finer "
-                    "grid if they have no jump",
-                    user, err);
+    ins_explain(
+        &remedy,
+        "samples that are filtered by the transducer's band and start and end near 0, or a finer grid "
+        "if they have no jump. %s gives the grid's own maxima and minima",
+        ins_option_text(problem, "--keep_steep"));
+    if (!user && !problem->request.keep_steep && !problem->request.exported &&
+        !problem->settings.resumed_format && records_only_extremes(&model->recording))
+        user = "every result";
+    return complain(problem, cause.message, remedy.message, user, err);
 }
 
 ins_status ins_check_rest(const ins_problem *problem, const char *user, bool *settled, ins_error *err)
@@ -209,8 +225,6 @@ ins_status ins_check_arrival(const ins_outcome *outcome, const char *user, ins_e
 {
     const ins_transducer_set *set = outcome->set;
     bool passed;
-    if (user)
-        INS_TRY(ins_check_edges(outcome, user, &passed, err));
     if (!user || !may_be_short(outcome->problem))
         return INS_OK;
     if (set->target.given)
@@ -276,8 +290,7 @@ static ins_status drop_peaks(ins_outcome *outcome, const waiting *wait, const ch
     const int count = ins_media_material_count(set->media);
     const bool by_place =
         may_be_short(outcome->problem) && ins_is_the_source(set, &outcome->problem->request);
-    bool held;
-    INS_TRY(ins_check_edges(outcome, user, &held, err));
+    const bool held = !outcome->edges_lost;
     for (int m = 0; m < count; m++) {
         const double peak = outcome->peaks[m][INS_PEAK_PRESSURE].value;
         bool passed = held;

@@ -7,8 +7,8 @@
 /* `user` names what rests on the figures, such as "a report", or is NULL. With one, a run that is too short
  * is refused. */
 
-/* Whether the grid holds the edges of a sampled waveform. If not, there is a warning or a refusal. */
-ins_status ins_check_edges(const ins_outcome *outcome, const char *user, bool *held, ins_error *err);
+/* Before a run, sets `edges_lost`, with a warning or a refusal. Samples have a rate and a frequency. */
+ins_status ins_check_edges(ins_outcome *outcome, const ins_wave *wave, const char *user, ins_error *err);
 
 /* Likewise, whether a tone has settled. */
 ins_status ins_check_rest(const ins_problem *problem, const char *user, bool *settled, ins_error *err);

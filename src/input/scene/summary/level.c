@@ -1,7 +1,6 @@
 #include "input/scene/summary/level.h"
 
 #include "input/scene/keys.h"
-#include "input/scene/summary/arrival.h"
 #include "input/scene/summary/free_field.h"
 #include "model/geometry.h"
 
@@ -95,8 +94,6 @@ ins_status ins_level_before_run(const ins_level *level, const ins_outcome *run, 
         return INS_OK;
     if (level->at_target)
         return check_scalable(level, run, err);
-    bool held;
-    INS_TRY(ins_check_edges(run, "the level", &held, err));
     ins_free_field field;
     INS_TRY(ins_find_free_field(run, &field, err));
     if (!(field.pressure > 0 && field.pulse.peak > 0))

@@ -16,6 +16,7 @@ typedef struct {
     double *steepness;              /* by material, around its peaks */
     ins_reading target;             /* if the scene has one */
     const ins_warming *warming;     /* may be NULL */
+    bool edges_lost;                /* the waveform is steeper than the grid can hold */
     bool heat_unknown;              /* a protocol has heated, but the wave is too steep for the grid */
     double beyond_critical;         /* as from ins_share_beyond_critical */
 } ins_outcome;

@@ -40,9 +40,10 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, co
     /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
     *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
     /* They may also hold a second tone, sweep, or have steep edges. */
-    if (wave->kind == INS_SAMPLED_WAVE)
-        *points = ins_points_for_edges(
-            wave, fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave, stop))), stop);
+    if (wave->kind == INS_SAMPLED_WAVE) {
+        *points = fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave, stop)));
+        INS_TRY(ins_points_for_edges(wave, stop, points, err));
+    }
     /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
     *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
     return ins_check_stop(stop, err);

@@ -247,6 +247,8 @@ ins_status ins_summary_load(ins_summary *summary, ins_problem *problem, ins_erro
                      problem->request.drives[INS_P];
     if (summary->train) /* the side runs follow the pulses */
         problem->model.recording.materials_near = NULL;
+    INS_TRY(
+        ins_check_edges(outcome, &wave, summary->level.node ? "the level" : user_of_figures(summary), err));
     if (radiating)
         INS_TRY(ins_check_arrival(outcome, user_of_figures(summary), err));
     return ins_level_before_run(&summary->level, outcome, err);
@@ -329,6 +331,8 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
     ins_outcome *outcome = &summary->outcome;
     const ins_transducer_set *set = outcome->set;
     outcome->exposure.result.sim = outcome->problem->sim;
+    if (outcome->edges_lost && !outcome->problem->request.keep_steep)
+        ins_sim_leave_out_extremes(outcome->problem->sim);
     bool settled;
     INS_TRY(ins_check_rest(outcome->problem, user_of_figures(summary), &settled, err));
     if (!settled)
