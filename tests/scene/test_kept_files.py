@@ -50,6 +50,13 @@ def test_nor_can_it_through_a_link(ready, link):
     assert "are the same file" in refusal(ready, "run", "scene.yaml", "-o", f"../{ready.folder.name}/other")
 
 
+@pytest.mark.parametrize("pose", ["pose.txt", {"file": "pose.txt"}])
+def test_nor_the_pose_of_a_transmission_that_is_not_run(ready, pose):
+    ready.write("pose.txt", "1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n")
+    ready.write("scene.yaml", SCENE | {"transmissions": [{}, {"pose": pose}]})
+    assert "are the same file" in refusal(ready, "run", "scene.yaml", "-o", "pose.txt", "--transmission", 1)
+
+
 def with_map(name):
     return SCENE | {"record": {"nifti": {"p_max_all": name}}}
 

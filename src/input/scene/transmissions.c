@@ -8,7 +8,7 @@
 static ins_status declare_files(const ins_node *node, ins_error *err)
 {
     const char *path;
-    if (node->key && ins_same_name(node->key, "file") && *node->text)
+    if (node->key && (ins_same_name(node->key, "file") || ins_same_name(node->key, "pose")) && *node->text)
         return ins_read_path(node, &path, err);
     for (const ins_node *item = node->first; item; item = item->next)
         INS_TRY(declare_files(item, err));
