@@ -105,8 +105,9 @@ def array_scene(scenes, text):
         '"x\r\n(mm)",y_mm,phase_deg,delay_us,active,note\n'
         '1,-1,0,0,0,"old,\n""2"" is new"\n1,1,90,1.5,1,"3;\n4"\n',
         'A 2" probe\nx_mm,y_mm,phase_deg,delay_us,active,note\n1,-1,0,0,0,"\n1,1,90,1.5,1,"\n',
+        "x,y,amplitude,phase,delay\nmm,mm,a.u.,deg,us\n1,-1,0,0,0\n1,1,1,90,1.5\n",
     ],
-    ids=["prefixes", "switch", "comments", "spaces", "line breaks", "stray quotes"],
+    ids=["prefixes", "switch", "comments", "spaces", "line breaks", "stray quotes", "units"],
 )
 def test_an_element_table_as_it_is_saved(scenes, text):
     output = scenes.run(array_scene(scenes, text))
@@ -124,6 +125,9 @@ def test_an_element_table_as_it_is_saved(scenes, text):
         ("", (0.5, 1), "there are 3 columns; expected 2"),
         ("gain", ("\u22121", "\u22122"), "holds a number"),
         ("broken", ("", "yes"), "seems to switch elements on and off"),
+        ("broken", ("", "x"), "seems to switch elements on and off"),
+        ("status", ("ok", "dead"), "seems to switch elements on and off"),
+        ("weight", ("(0.5+0.5j)", "(1+0j)"), "holds a number"),
         ("enabled", ("yes", "maybe"), 'array.csv:3: enabled is "maybe"'),
         ("phase", (0, 180), 'expected the title "phase (deg)"'),
         ("delay", (0, 1.5), "which would be in seconds"),
@@ -132,6 +136,12 @@ def test_an_element_table_as_it_is_saved(scenes, text):
 def test_a_column_that_could_be_misread(scenes, title, cells, message):
     text = f"x_mm,y_mm,{title}\n" + columns((1, 1), (-1, 1), cells)
     assert message in scenes.refusal(array_scene(scenes, text))
+
+
+@pytest.mark.parametrize("unit", ["dB", "%", "kPa"])
+def test_a_row_of_units_cannot_give_the_amplitude_one(scenes, unit):
+    text = f"x,y,amplitude\nmm,mm,{unit}\n1,-1,3\n"
+    assert f'"{unit}" is no unit of amplitude' in scenes.refusal(array_scene(scenes, text))
 
 
 def test_a_row_that_may_be_switched_off(scenes):

@@ -120,15 +120,19 @@ static const char *cell_of(const ins_csv *csv, const table *head, int quantity)
                : "";
 }
 
-/* Passes a row of units, if there is one. */
+/* Passes a row of units, if there is one. An amplitude that is a plain factor may say so, as in "a.u.". */
 static ins_status read_units(ins_csv *csv, table *head, ins_error *err)
 {
+    static const char *const ratios[] = {"1", "a", "au", "arb", "rel", "relative", "none", NULL};
     const int axis = head->column[X] ? X : head->column[Y] ? Y : Z;
     if (ins_unit_size(ins_split_title(cell_of(csv, head, axis)).words[0], INS_LENGTH) == 0)
         return INS_OK;
-    for (int i = 0; i < QUANTITIES; i++)
-        if (measure_of(head, i) != INS_PLAIN)
-            INS_TRY(set_unit(csv, i, ins_split_title(cell_of(csv, head, i)).words[0], head, err));
+    for (int i = 0; i < QUANTITIES; i++) {
+        const ins_title unit = ins_split_title(cell_of(csv, head, i));
+        if (measure_of(head, i) != INS_PLAIN ||
+            (i == AMPLITUDE && !head->first_format && ins_find_word(unit.words[0], ratios) < 0))
+            INS_TRY(set_unit(csv, i, unit.words[0], head, err));
+    }
     return ins_csv_next(csv, err);
 }
 
@@ -179,20 +183,26 @@ static ins_status read_header(ins_csv *csv, int dimensions, table *head, ins_err
     return read_units(csv, head, err);
 }
 
+static bool is_switch(const char *word)
+{
+    static const char *const faults[] = {"dead", "broken", "faulty", "defective", NULL};
+    return ins_find_word(word, switches) >= 0 || ins_find_word(word, faults) >= 0;
+}
+
 /* Remarks may stand in any column. Numbers under an unknown title were meant to count, and so was a switch.
  */
 static ins_status check_unknown_cell(const ins_csv *csv, int column, unknown_column *unknown, ins_error *err)
 {
     const char *cell = column < csv->count ? csv->cells[column] : "";
     unknown->first = unknown->first ? unknown->first : cell;
-    if (ins_starts_as_number(cell))
+    if (ins_starts_as_number(cell + strspn(cell, "([")))
         return ins_fail(
             err, INS_EINPUT,
             "%s:%d: column %d, \"%.60s\", holds a number; expected the title x, y, z, nx, ny, nz, "
             "amplitude, delay, phase or enabled, or id or note for a column that is not read",
             csv->path, csv->line, column + 1, unknown->title);
     if (!ins_same_name(cell, unknown->first) &&
-        (ins_find_word(cell, switches) >= 0 || ins_find_word(unknown->first, switches) >= 0))
+        (is_switch(cell) || is_switch(unknown->first) || is_switch(unknown->title)))
         return ins_fail(
             err, INS_EINPUT,
             "%s:%d: column %d, \"%.60s\", seems to switch elements on and off; expected the title "
