@@ -201,3 +201,11 @@ def test_an_amplitude_taken_during_the_ramp_gets_a_warning():
     with Said() as said:
         scene(drive=TONE | {"ramp": 60}, time={"duration": 10e-6})
     assert any("rises until 120 us" in line for line in said.warnings)
+
+
+@pytest.mark.parametrize("late", [{"source_delays": 50e-6}, {"source_ramp": 30}], ids=str)
+@pytest.mark.parametrize("duration", [70e-6, 100e-6])
+def test_so_does_one_taken_before_the_risen_wave_has_arrived(late, duration):
+    with Said() as said:
+        results = tube(source_p=1, source_frequency=500e3, record="p_amp", duration=duration, **late)
+    assert bool(said.warnings) == (results["p_amp"][1] < 0.99) == (duration == 70e-6)
