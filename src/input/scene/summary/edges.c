@@ -153,7 +153,7 @@ static peak_error compare_columns(bench *at, double points)
 static ins_status find_error(const ins_wave *wave, double points, double duration, bool as_interpolated,
                              const atomic_bool *stop, peak_error *error, ins_error *err)
 {
-    const double period = fmin(wave->sample_rate / wave->frequency, INS_REACH * (double)wave->sample_count);
+    const double period = fmin(wave->sample_rate / wave->frequency, INT32_MAX);
     bench at = {wave, stop, .finer = 1, .coarser = (int64_t)fmax(1, period / WORKING_SAMPLES)};
     if (as_interpolated && period <= FEW_SAMPLES)
         at.finer = (int64_t)ceil(SHORTEST_LAGS / fmax(period, 2));
