@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.media.harness import BONE, DECIBELS, MM, call, datasets, export, grid_affine, save
+from tests.scene.harness import Scenes
 
 STRIP = {"x": [0, 0.05], "y": [-0.002, 0.002], "spacing": 0.0005, "pml": 4}
 STRIP_POINTS = 101
@@ -193,3 +194,23 @@ def test_a_value_in_the_wrong_unit_is_refused(tmp_path, keys, words):
 def test_a_solid_that_cannot_be_is_refused(tmp_path, keys, words):
     done = call("export", tmp_path, STRIP, {"materials": {BONE: keys}})
     assert done.returncode > 0 and words in done.stderr
+
+
+def test_an_exponent_above_2_does_not_change_that_of_other_materials(tmp_path):
+    scenes = Scenes(tmp_path)
+    oil = {"speed": 1450, "density": 950, "loss": "1 dB/cm", "exponent": 2.1}
+    medium = {
+        "materials": {"oil": oil},
+        "background": "oil",
+        "regions": [{"type": "layer", "from": "5 mm", "material": "skull"}],
+    }
+    scene = {
+        "domain": {"x": [0, "8 mm"]},
+        "drive": {"frequency": "500 kHz", "cycles": 1},
+        "transducers": [{"type": "point", "position": "1 mm", "pressure": 1e3}],
+    }
+    assert "has the exponent 2.1, and above 2 all must have the same" in scenes.refusal(
+        scene | {"medium": medium}
+    )
+    scenes.run(scene | {"medium": medium | {"exponent": 2.1}})
+    assert "(y = 2.1)" in scenes.log

@@ -63,6 +63,22 @@ ins_loss_model ins_choose_loss(const struct ins_media *media, const ins_domain *
     return (ins_loss_model){INS_RELAXATION, any ? 1 : range[1] - range[0] < 1e-5 ? range[1] : NAN};
 }
 
+ins_status ins_check_exponents(const struct ins_media *media, const ins_problem *problem, ins_error *err)
+{
+    double range[2];
+    find_exponents(media, range);
+    const bool axisymmetric = problem->model.axisymmetric;
+    if (!media->materials.lossy || range[1] <= INS_HIGHEST_RELAXED_EXPONENT || media->single_frequency ||
+        media->exported || media->materials.first_format || problem->settings.resumed_format ||
+        (!axisymmetric && range[1] - range[0] < 1e-3))
+        return INS_OK;
+    return ins_fail(err, INS_EINPUT,
+                    "%s: a material's loss has the exponent %g, and above 2 %s; expected at most 2%s",
+                    problem->request.title, range[1],
+                    axisymmetric ? "there is no law for an axisymmetric scene" : "all must have the same one",
+                    axisymmetric ? "" : ", or one \"exponent\" for the whole medium");
+}
+
 void ins_explain_export(const struct ins_media *media, const ins_domain *domain, const ins_log *log)
 {
     double range[2];

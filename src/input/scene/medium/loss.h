@@ -13,6 +13,9 @@ typedef struct {
 /* `in_part` says that a term of k-Wave's power law is to be left out. */
 ins_loss_model ins_choose_loss(const struct ins_media *media, const ins_domain *domain, bool in_part);
 
+/* Refuses a run in which an exponent above 2 would change the exponents that the scene states. */
+ins_status ins_check_exponents(const struct ins_media *media, const ins_problem *problem, ins_error *err);
+
 /* Says where an exported file differs from the scene. */
 void ins_explain_export(const struct ins_media *media, const ins_domain *domain, const ins_log *log);
 

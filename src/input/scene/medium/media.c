@@ -432,5 +432,6 @@ ins_status ins_media_check(const ins_media *media, const ins_domain *domain, con
     warn_of_strays(&media->pressure, domain, log);
     if (media->exported)
         ins_explain_export(media, domain, log);
+    INS_TRY(ins_check_exponents(media, problem, err));
     return ins_check_metal(problem, ins_metals_of(media), err);
 }
