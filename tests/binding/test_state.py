@@ -200,6 +200,12 @@ def test_a_side_run_is_repeated_only_if_it_would_find_something_else(placed, cap
     run(1, method="stepping")
 
 
+@pytest.mark.parametrize("level", ["target_pressure", "free_water_pressure"])
+def test_the_level_of_one_run_is_not_the_start_of_the_next(level):
+    sim = from_scene(scene() | {"time": {}, "target": ["5 mm", 0], "level": {level: 7e5}})
+    assert_same(sim.run(), sim.run())
+
+
 def test_a_level_at_the_target_cannot_scale_a_callers_initial_pressure():
     sim = from_scene(scene() | {"time": {}, "target": ["5 mm", 0], "level": {"target_pressure": 1e5}})
     with pytest.raises(insonify.InputError, match="there is an initial pressure"):

@@ -386,6 +386,7 @@ ins_status ins_transducer_parse(const ins_node *node, const ins_surroundings *ar
         INS_TRY(check_bare_numbers(made, err));
     INS_TAKE(node->document->pool, made->times_to_focus, made->count, err);
     INS_TAKE(node->document->pool, made->corrections, made->count, err);
+    made->stated_pressure = made->pressure;
     *transducer = *made;
     return INS_OK;
 }

@@ -113,6 +113,7 @@ ins_status ins_focus_in_water(const ins_transducer_set *set, ins_transducer *tra
                               ins_error *err)
 {
     double gain = 0;
+    transducer->pressure = transducer->stated_pressure;
     for (int e = 0; e < transducer->count; e++)
         transducer->elements[e] = transducer->stated[e];
     if (stands_in)

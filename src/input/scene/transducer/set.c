@@ -372,7 +372,6 @@ void ins_transducer_set_scale(ins_transducer_set *set, double factor)
 {
     for (ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
         each->pressure *= factor;
-        each->focal_pressure *= factor;
         each->free_water_pressure *= factor;
     }
     for (int e = 0; e < set->element_count; e++)
@@ -380,6 +379,7 @@ void ins_transducer_set_scale(ins_transducer_set *set, double factor)
     for (int e = 0; e < set->drive.element_count; e++)
         set->excitations[e].amplitude *= factor;
     fill_columns(set);
+    set->aimed = set->loaded = false;
 }
 
 void ins_transducer_set_header(const ins_transducer_set *set, ins_header *header)

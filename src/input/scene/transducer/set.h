@@ -31,7 +31,8 @@ ins_status ins_transducer_set_aim(ins_transducer_set *set, ins_error *err);
  * transducers, the grid or the tolerance for a steady field. */
 ins_status ins_transducer_set_load(ins_transducer_set *set, ins_problem *problem, ins_error *err);
 
-/* Multiplies every pressure: in the elements, the transducers, `drive` and the header's vectors. */
+/* Multiplies every pressure, until the next aim: in the elements, the transducers, `drive` and the header's
+ * vectors. */
 void ins_transducer_set_scale(ins_transducer_set *set, double factor);
 
 /* Adds the elements' positions, pressures, phases and delays, and what the search for a placement found. */

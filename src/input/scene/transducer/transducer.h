@@ -21,6 +21,7 @@ typedef struct {
     double exit_plane;   /* its distance from the apex */
 
     double pressure;            /* at the surface; worked out if there is a focal pressure */
+    double stated_pressure;     /* that, before any level has scaled it */
     double focal_pressure;      /* 0 if none is given */
     double free_water_pressure; /* at the focus; 0 if it has none */
 
