@@ -84,7 +84,7 @@ def stack(runs: Sequence[Results]) -> Results:
     arrays: dict[str, NDArray[Any]] = {"transmission": np.arange(len(runs))}
     axes: dict[str, tuple[str, ...]] = {"transmission": ("transmission",)}
     for name, whole in longest.items():
-        if name == "transmissions":  # their count, which only the first of a scene's has
+        if name in ("transmissions", "refined_points"):  # which only some of them have
             continue
         along = tuple(longest.coords(name))
         parts = [run[name] for run in runs if name in run]

@@ -60,16 +60,14 @@ class Simulation:
         with self._turn:
             self.update(**settings)
             job = self._open_job()
-            runs = [job.run(lib.ins_job_run_in_memory, progress)]
-            if "transmissions" not in runs[0]:
-                return runs[0]
+            first = job.run(lib.ins_job_run_in_memory, progress)
+            if "transmissions" not in first:
+                return first
+            picks = [{"transmission": number + 1} for number in range(int(first["transmissions"]))]
             try:  # the library has run the first of a scene's transmissions
-                for number in range(2, int(runs[0]["transmissions"]) + 1):
-                    job.set("transmission", b"%d" % number)
-                    runs.append(job.run(lib.ins_job_run_in_memory, progress))
+                return self._run_all(picks, [first], progress)
             finally:
                 job.set("transmission", None)
-            return stack(runs)
 
     def run_transmissions(self, *, progress: Progress | None = None, **settings: Sequence[Any]) -> Results:
         """Runs once for each transmission. Each setting is a sequence, with a value for each of them.
@@ -79,13 +77,27 @@ class Simulation:
         counts = {len(values) if np.iterable(values) else 0 for values in settings.values()}
         if len(counts) != 1 or 0 in counts:
             raise InputError("run_transmissions needs settings that have one value for each transmission")
+        picks = [dict(zip(settings, values, strict=True)) for values in zip(*settings.values(), strict=True)]
         with self._turn:
-            return stack(
-                [
-                    self.run(progress=progress, **dict(zip(settings, values, strict=True)))
-                    for values in zip(*settings.values(), strict=True)
+            return self._run_all(picks, [], progress)
+
+    def _run_all(
+        self, picks: list[dict[str, Any]], done: list[Results], progress: Progress | None
+    ) -> Results:
+        """If a steep wave has refined the grid of some transmissions, all take the finest."""
+        runs = done + [self.run(progress=progress, **pick) for pick in picks[len(done) :]]
+        points = [int(run.get("refined_points", 0)) for run in runs]
+        if finest := points[int(np.argmax([len(run["x"]) for run in runs]))]:
+            try:
+                runs = [
+                    run
+                    if own == finest
+                    else self.run(progress=progress, **pick | {"points_per_wavelength": finest})
+                    for run, own, pick in zip(runs, points, picks, strict=True)
                 ]
-            )
+            finally:
+                self.update(**{"points_per_wavelength": None} | picks[-1])
+        return stack(runs)
 
     def gradient(
         self, derivatives: Mapping[str, ArrayLike], parameters: str | Iterable[str], *, memory: float = 0

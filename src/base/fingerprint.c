@@ -1,7 +1,5 @@
 #include "base/fingerprint.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -34,7 +32,7 @@ uint64_t ins_hash(const void *bytes, size_t count, uint64_t seed)
     return XXH3_64bits_withSeed(bytes, count, seed);
 }
 
-static ins_text value_in(const char *lines, const char *name)
+ins_text ins_fingerprint_value(const char *lines, const char *name)
 {
     char key[40];
     snprintf(key, sizeof key, "\n%s ", name);
@@ -50,7 +48,7 @@ static ins_status compare_named(const char *names, const char *present, const ch
 {
     char name[32];
     for (; (names = strchr(names, '\n')) && sscanf(names, "%31s", name) == 1; names++) {
-        const ins_text now = value_in(present, name), then = value_in(saved, name);
+        const ins_text now = ins_fingerprint_value(present, name), then = ins_fingerprint_value(saved, name);
         if (strcmp(now.text, then.text) == 0)
             continue;
         if (now.text[0] == '#' || then.text[0] == '#')

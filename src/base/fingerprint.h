@@ -3,6 +3,7 @@
 #define INS_BASE_FINGERPRINT_H
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stddef.h>
 
@@ -16,6 +17,9 @@ void ins_fingerprint_add(ins_fingerprint *fingerprint, const char *name, const c
 void ins_fingerprint_add_hash(ins_fingerprint *fingerprint, const char *name, uint64_t hash);
 
 uint64_t ins_hash(const void *bytes, size_t count, uint64_t seed);
+
+/* "absent" if there is no such line. */
+ins_text ins_fingerprint_value(const char *lines, const char *name);
 
 /* Says how `present` differs from `saved`. Unless `present` is `complete`, lines that only `saved` has are
  * ignored. */

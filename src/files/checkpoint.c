@@ -149,6 +149,12 @@ int ins_checkpoint_format(const ins_checkpoint *checkpoint)
     return checkpoint->format;
 }
 
+int ins_checkpoint_number(const ins_checkpoint *checkpoint, const char *name)
+{
+    const long number = strtol(ins_fingerprint_value(checkpoint->fingerprint, name).text, NULL, 10);
+    return number > 0 && number <= INS_MAX_AXIS ? (int)number : 0;
+}
+
 ins_status ins_checkpoint_refuse(const ins_checkpoint *checkpoint, ins_status status, ins_error *err)
 {
     if (status == INS_EINPUT && err)

@@ -21,6 +21,9 @@ const ins_history *ins_checkpoint_found(const ins_checkpoint *checkpoint);
 /* The format of the checkpoint that was found, or 0. A run keeps the format that it began with. */
 int ins_checkpoint_format(const ins_checkpoint *checkpoint);
 
+/* A count in the fingerprint of the checkpoint that was found; 0 if it has none. */
+int ins_checkpoint_number(const ins_checkpoint *checkpoint, const char *name);
+
 /* As ins_fingerprint_compare, with the checkpoint that was found. */
 ins_status ins_checkpoint_match(const ins_checkpoint *checkpoint, const ins_fingerprint *fingerprint,
                                 bool complete, ins_error *err);

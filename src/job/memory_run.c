@@ -2,6 +2,7 @@
 
 #include "base/os/lock.h"
 #include "job/receiver.h"
+#include "job/refine.h"
 #include "job/report.h"
 
 typedef struct {
@@ -120,11 +121,17 @@ static ins_status finish(const memory_run *run, ins_error *err)
     ins_problem *problem = run->problem;
     INS_TRY(ins_problem_conclude(problem, err));
     INS_TRY(ins_output_write_results(run->output, problem->sim, err));
+    if (run->options->refinements && run->options->points_per_wavelength) {
+        double *points;
+        INS_TRY(ins_results_add(run->results, "refined_points", "", (ins_values){.type = INS_FLOAT64},
+                                (void *)&points, err));
+        *points = (double)run->options->points_per_wavelength;
+    }
     return ins_results_complete(run->results, problem, err);
 }
 
-ins_status ins_run_in_memory(ins_session *session, const ins_options *options, const ins_monitor *monitor,
-                             ins_results *results, ins_error *err)
+static ins_status run_attempt(ins_session *session, const ins_options *options, const ins_monitor *monitor,
+                              ins_results *results, ins_attempt *attempt, ins_error *err)
 {
     memory_run run = {session, &session->problem, options, monitor, .results = results};
     if (!suits(session, options))
@@ -135,9 +142,12 @@ ins_status ins_run_in_memory(ins_session *session, const ins_options *options, c
     hold_libraries(session, false);
     if (status == INS_OK)
         status = step(&run, err);
+    attempt->stepped = status == INS_OK;
     hold_libraries(session, true);
     if (status == INS_OK)
         status = finish(&run, err);
+    attempt->finer_points = session->problem.finer_points;
+    session->problem.finer_points = 0;
     hold_libraries(session, false);
     ins_output_close(run.output);
     session->has_run |= status == INS_OK;
@@ -146,5 +156,18 @@ ins_status ins_run_in_memory(ins_session *session, const ins_options *options, c
     /* Until a run has succeeded, the remedy for a failure may lie in the files. */
     if (!session->has_run || status == INS_EDEVICE || status == INS_ENOMEM)
         ins_session_release(session);
+    return status;
+}
+
+ins_status ins_run_in_memory(ins_session *session, ins_options *options, const ins_monitor *monitor,
+                             ins_results *results, ins_error *err)
+{
+    const ins_options given = *options;
+    ins_attempt attempt = {0};
+    ins_status status;
+    do
+        status = run_attempt(session, options, monitor, results, &attempt, err);
+    while (ins_solve_again(options, &attempt, &monitor->log, &status, err));
+    *options = given;
     return status;
 }

@@ -16,8 +16,9 @@ typedef struct {
     ins_file_list files_read;                    /* by the first problem that has run, once that is closed */
 } ins_session;
 
-/* The options and the monitor must be the same objects each time. After a failure there are no results. */
-ins_status ins_run_in_memory(ins_session *session, const ins_options *options, const ins_monitor *monitor,
+/* The options and the monitor must be the same objects each time. The options end as they began. After a
+ * failure there are no results. */
+ins_status ins_run_in_memory(ins_session *session, ins_options *options, const ins_monitor *monitor,
                              ins_results *results, ins_error *err);
 
 /* Closes the problem, so that the next run opens its input again. */

@@ -33,6 +33,7 @@ static ins_status open_input(const ins_options *options, ins_problem *problem, i
                                      .as_flags = options->as_flags,
                                      .transducer_changes = &options->transducer_changes,
                                      .harmonics = &options->harmonics,
+                                     .points_per_wavelength = &options->points_per_wavelength,
                                      .transmission = &options->transmission};
     return ins_scene_open(&scene, problem, err);
 }
@@ -55,5 +56,9 @@ ins_status ins_open_problem(const ins_options *options, const ins_monitor *monit
     ins_problem_add_input(problem, &flags, (void *)options);
     if (options->copy_sensor_mask)
         ins_fingerprint_add(fingerprint, "--copy_sensor_mask", "given");
+    if (options->points_per_wavelength)
+        ins_fingerprint_add(fingerprint, INS_POINTS_LINE, "%d", (int)options->points_per_wavelength);
+    if (options->refinements)
+        ins_fingerprint_add(fingerprint, INS_REFINEMENTS_LINE, "%d", options->refinements);
     return INS_OK;
 }

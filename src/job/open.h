@@ -6,6 +6,10 @@
 #include "job/options.h"
 #include "problem/problem.h"
 
+/* The lines of a fingerprint by which a refined run finds its grid again. */
+#define INS_POINTS_LINE "--points_per_wavelength"
+#define INS_REFINEMENTS_LINE "refinements"
+
 /* Opens the file, the scene or the arrays that the options name, as the inputs of a zeroed problem.
  * `fingerprint` may be NULL. All must outlive the problem. Whatever the result, ins_problem_close must
  * follow. */

@@ -50,6 +50,8 @@ static const option table[] = {
      TEXT, AT(transducer_changes), 0, 0},
     {{"transmission", "N", "run only this one of a scene's transmissions, from 1", FILES, 0, false},
      NUMBER, AT(transmission), 1, INT32_MAX},
+    {{"points_per_wavelength", "N", "the grid of a scene that leaves it open", FILES, 0, false},
+     NUMBER, AT(points_per_wavelength), 6, 10000},
     {{"export", NULL, "only write the scene as a k-Wave input file", FILES, 0, false}, SWITCH, AT(export), 0, 0},
     {{"output", "FILE", "output file", FILES, 'o', false}, PATH, AT(output), 0, 0},
     {{"report", "FILE", "a scene's report, as an HTML page with JSON beside it", FILES, 0, false},
@@ -328,10 +330,11 @@ ins_status ins_options_check(const ins_options *options, ins_error *err)
         return ins_fail(err, INS_EINPUT, "%s%s", dashes,
                         options->input ? "export needs a scene"
                                        : "copy_sensor_mask needs an input file; a scene has no mask");
-    const char *of_scenes = options->report               ? "report"
-                            : options->transducer_changes ? "transducer_changes"
-                            : options->transmission       ? "transmission"
-                                                          : NULL;
+    const char *of_scenes = options->report                  ? "report"
+                            : options->transducer_changes    ? "transducer_changes"
+                            : options->transmission          ? "transmission"
+                            : options->points_per_wavelength ? "points_per_wavelength"
+                                                             : NULL;
     if (of_scenes && !options->scene && !options->scene_text)
         return ins_fail(err, INS_EINPUT, "%s%s needs a scene", dashes, of_scenes);
     if (!options->output && !options->kernels_for && !options->in_memory && !options->dry_run)
@@ -377,6 +380,10 @@ void ins_options_describe(const ins_options *options, ins_request *request)
     request->compensate = options->alpha_mode == INS_COMPENSATE;
     request->alpha_cutoff = options->alpha_cutoff;
     request->keep_steep = options->keep_steep;
+    const bool grid_given = options->points_per_wavelength && !options->refinements;
+    if (grid_given || options->refinements >= INS_MOST_REFINEMENTS || options->sampling_start ||
+        options->benchmark)
+        request->most_points = 0;
     request->relaxation = options->alpha_mode == INS_RELAXED;
     request->no_dispersion |= options->alpha_mode == INS_NO_DISPERSION;
     request->no_absorption |= options->alpha_mode == INS_NO_ABSORPTION;

@@ -15,6 +15,8 @@ typedef enum {
     INS_COMPENSATE
 } ins_alpha_mode;
 
+enum { INS_MOST_REFINEMENTS = 2 };
+
 /* A number that is 0 by default is off. */
 typedef struct {
     char *input, *scene, *scene_text, *output, *checkpoint_file, *report, *transducer_changes;
@@ -26,7 +28,7 @@ typedef struct {
     int64_t verbose, progress_interval;
     int64_t alpha_mode; /* an ins_alpha_mode */
     int64_t method;     /* an ins_method */
-    int64_t harmonics, transmission;
+    int64_t harmonics, transmission, points_per_wavelength;
     double receive_frequency, receive_bandwidth;
     double frequency, until_steady, alpha_cutoff;
     bool copy_sensor_mask, keep_steep, export, cuda_aware_mpi;
@@ -38,6 +40,7 @@ typedef struct {
     bool dry_run;                     /* whether the model is only looked at, and nothing is solved */
     const ins_parameters *parameters; /* the job's; may be NULL */
     int resumed_format;               /* of the checkpoint that is resumed, or 0 */
+    int refinements;                  /* how often the job itself has set `points_per_wavelength` */
     bool in_memory;                   /* whether this run writes no output */
     ins_ranks *ranks;                 /* that run the job together; may be NULL */
 } ins_options;

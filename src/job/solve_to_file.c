@@ -10,6 +10,7 @@
 #include "files/output.h"
 #include "job/job_files.h"
 #include "job/receiver.h"
+#include "job/refine.h"
 #include "job/report.h"
 #include "job/transmissions.h"
 #include "problem/report.h"
@@ -17,14 +18,14 @@
 #include <inttypes.h>
 
 typedef struct {
-    ins_options *options; /* a copy, which takes the format of the checkpoint and each transmission */
+    ins_options *options; /* a copy, which takes the checkpoint's format and grid, and each transmission */
     const ins_monitor *monitor;
     const ins_log *log;
     bool leads;
     double started, phase_started;
     ins_history history;
     ins_fingerprint fingerprint;
-    bool resuming, finished;
+    bool resuming, stepped, finished;
     ins_problem problem;
     ins_transmissions transmissions;
     ins_output *output;
@@ -61,6 +62,11 @@ static ins_status join_resumption(file_run *run, ins_error *err)
         INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, true, &run->checkpoint, err));
     const ins_history *found = ins_checkpoint_found(run->checkpoint);
     run->options->resumed_format = ins_checkpoint_format(run->checkpoint);
+    const int refinements = ins_checkpoint_number(run->checkpoint, INS_REFINEMENTS_LINE);
+    if (refinements && !run->options->points_per_wavelength) {
+        run->options->refinements = refinements;
+        run->options->points_per_wavelength = ins_checkpoint_number(run->checkpoint, INS_POINTS_LINE);
+    }
     return ins_expect_same(ranks, found, sizeof *found,
                            "its checkpoint is not that of rank 0; expected a folder that all machines share",
                            err);
@@ -277,6 +283,7 @@ static ins_status run_leg(file_run *run, ins_error *err)
         return follow(run, err);
     if (!run->finished) {
         INS_TRY(step(run, err));
+        run->stepped = true;
         if (!ins_sim_finished(run->problem.sim))
             return pause_run(run, err);
         INS_TRY(finish(run, err));
@@ -287,17 +294,33 @@ static ins_status run_leg(file_run *run, ins_error *err)
     return INS_OK;
 }
 
+/* An attempt that calls for a finer grid fails, so it publishes nothing. Its checkpoint is of no more use. */
+static ins_status run_attempt(file_run *run, ins_attempt *attempt, ins_error *err)
+{
+    const ins_status status = run_leg(run, err);
+    const ins_status removed =
+        run->problem.finer_points && run->checkpoint ? ins_checkpoint_remove(run->checkpoint, err) : INS_OK;
+    attempt->finer_points = removed == INS_OK ? run->problem.finer_points : 0;
+    attempt->stepped = run->stepped;
+    ins_checkpoint_close(run->checkpoint);
+    ins_output_close(run->output);
+    ins_problem_close(&run->problem);
+    return removed == INS_OK ? status : removed;
+}
+
 ins_status ins_solve_to_file(const ins_options *options, const ins_monitor *monitor, bool *finished,
                              ins_error *err)
 {
+    const double started = ins_seconds();
     ins_options own = *options;
-    file_run run = {
-        .options = &own, .monitor = monitor, .log = &monitor->log, .leads = ins_leads(options->ranks)};
-    run.started = run.phase_started = ins_seconds();
-    const ins_status status = run_leg(&run, err);
-    *finished = run.finished;
-    ins_checkpoint_close(run.checkpoint);
-    ins_output_close(run.output);
-    ins_problem_close(&run.problem);
+    ins_attempt attempt = {0};
+    ins_status status;
+    do {
+        own.transmission = options->transmission;
+        file_run run = {
+            &own, monitor, &monitor->log, ins_leads(options->ranks), started, .phase_started = ins_seconds()};
+        status = run_attempt(&run, &attempt, err);
+        *finished = run.finished;
+    } while (ins_solve_again(&own, &attempt, &monitor->log, &status, err));
     return status;
 }

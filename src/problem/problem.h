@@ -68,6 +68,7 @@ struct ins_problem {
     bool new_grid;            /* the method, the grid or the medium is not that of the last completion */
     bool grids_have_metal;    /* of arrays: their interfaces are then laid by a rule that is not linear */
     const char *why_stepping; /* NULL for the steady solver */
+    int finer_points;         /* a wavelength, if the conclusion has failed only for want of them */
     double read_seconds;      /* the part of ins_problem_start that went on reading an input */
 
     /* The rest is private to this folder. */

@@ -85,11 +85,12 @@ static ins_status check_settled(const ins_problem *problem, ins_error *err)
 ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
 {
     INS_TRY(check_settled(problem, err));
-    ins_warn_of_steepness(problem);
     ins_status status = INS_OK;
     for (int i = 0; i < problem->input_count && status == INS_OK; i++)
         if (problem->inputs[i].hooks->conclude)
             status = problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err);
+    if (!problem->finer_points)
+        ins_warn_of_steepness(problem);
     return status == INS_ESTOPPED
                ? ins_fail(err, status, "stopped after the time loop, while its results were worked out")
                : status;

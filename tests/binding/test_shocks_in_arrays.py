@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.scene.harness import FREQUENCY, SPEED
+from tests.scene.test_refining import PEAK, SHOTS, crossing
 from tests.scene.test_shocks import PRESSURE, SHOCK_LENGTH, WAVELENGTH
 
 SPACING = WAVELENGTH / 24
@@ -62,3 +63,34 @@ def test_an_initial_pressure_is_steep_by_its_strength_and_not_by_its_edges(share
     p0[10:40] = 2 * share * PRESSURE
     found = line(shape=[200], p0=p0, duration=6 / FREQUENCY, sensor_points=[150], record=["p_max"])
     assert np.isnan(found["p_max"]).all() == steep
+
+
+def from_scene(scene):
+    return insonify.Simulation.from_scene({"version": 1} | scene, threads=1, device="cpu")
+
+
+def test_a_refined_scene_leaves_nothing_for_its_next_run(caplog):
+    sim, weak = from_scene(crossing()), [{"pressure": 0}]
+    before, steep, after = sim.run(transducers=weak), sim.run(transducers=None), sim.run(transducers=weak)
+    assert steep["p_max"] == pytest.approx(PEAK, rel=0.02) and not caplog.text
+    assert np.diff(steep.coords("p_amp_all")["x"]) == pytest.approx(
+        WAVELENGTH / steep["refined_points"], rel=1e-4
+    )
+    assert len(steep["x"]) == len(steep["p_amp_all"]) > len(before["x"])
+    assert list(before) == list(after) and all(np.array_equal(before[name], after[name]) for name in before)
+
+
+def test_grid_indices_keep_a_scene_on_its_grid():
+    found = from_scene(crossing()).run(sensor_points=[86])
+    assert found["sensor_x"] == pytest.approx(86 * WAVELENGTH / 12) and np.isnan(found["p_max"])
+
+
+def test_transmissions_share_the_finest_grid():
+    sim = from_scene(crossing())
+    shots = [[{"pressure": PEAK / 4}, {"pressure": 0}], None, [{"pressure": 0}]]
+    assert sim.run_transmissions(transducers=shots)["p_max"].ravel() == pytest.approx(
+        PEAK * np.array([0.25, 1, 0.5]), rel=0.02
+    )
+    assert np.diff(sim.run()["x"]) == pytest.approx(WAVELENGTH / 12, rel=1e-4)
+    found = from_scene(crossing() | {"transmissions": SHOTS}).run()
+    assert found["p_max"].ravel() == pytest.approx([PEAK / 4, PEAK], rel=0.02)

@@ -20,3 +20,17 @@ def test_the_ranks_leave_out_the_same_steep_points(tmp_path):
     assert np.isnan(want["p_max"]).tolist() == [True, False]
     assert got["p_max"] == pytest.approx(want["p_max"], rel=1e-4, nan_ok=True)
     assert (np.isnan(got["p_max_all"]) == np.isnan(want["p_max_all"])).mean() > 0.999
+
+
+def test_all_ranks_go_on_to_a_finer_grid(tmp_path):
+    bowl = {"type": "bowl", "diameter": "3 mm", "radius_of_curvature": "2 mm", "pressure": 4e6}
+    scene = {
+        "domain": {"x": [0, 2.5e-3], "y": [-1.5e-3, 1.5e-3], "z": [-1.5e-3, 1.5e-3], "pml": 3},
+        "medium": {"materials": {"water": {"b_on_a": 5}}},
+        "drive": {"frequency": 500e3, "cycles": 3},
+        "transducers": [bowl] * 6,
+    }
+    shared = Scenes(tmp_path, on_ranks(2))
+    got, want = shared.run(scene), Scenes(tmp_path).run(scene)
+    assert "Refining" in shared.log and got["dx"] == want["dx"]
+    assert got["p_max_all"] == pytest.approx(want["p_max_all"], rel=1e-3)

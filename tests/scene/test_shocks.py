@@ -94,6 +94,14 @@ def test_a_shock_on_a_gas_has_an_mi_only_on_a_fine_grid(scenes):
     assert np.isnan(coarse["material_MI"][0]) and "a gas nearby" in scenes.log
 
 
+@pytest.mark.parametrize(("sigma", "given"), [(0.6, True), (0.8, False)])
+def test_a_gas_nearby_counts_with_an_initial_pressure_too(scenes, sigma, given):
+    scene = with_layer(plane_wave(x=[0, 10 * MM], points_per_wavelength=12), sigma, "air")
+    scene |= {"drive": {"frequency": FREQUENCY, "cycles": 4}, "record": {}}
+    found = scenes.run(scene | {"initial_pressure": [{"type": "layer", "from": 0, "to": MM, "pressure": 1}]})
+    assert np.isfinite(found["material_MI"][0]) == given == ("a gas nearby" not in scenes.log)
+
+
 def test_a_gas_far_from_the_shock_leaves_the_troughs_right(scenes):
     scene = with_layer(plane_wave(x=[-7 * WAVELENGTH, 2 * SHOCK_LENGTH], points_per_wavelength=24), 0, "air")
     scene["medium"]["regions"] = [{"type": "layer", "from": -1, "to": -6 * WAVELENGTH, "material": "air"}]
@@ -166,22 +174,6 @@ def test_a_protocol_at_a_shock_gives_temperatures_only_on_request(scenes):
     shown = np.isfinite(found["Q_pulse_all"])
     assert 0.5 < shown.mean() < 1 and not shown.flat[kept["Q_pulse_all"].argmax()]
     assert (found["Q_pulse_all"][shown] == kept["Q_pulse_all"][shown]).all()
-
-
-def test_a_lens_that_steepens_the_wave_unforeseen_costs_the_peak_until_the_grid_is_finer(scenes):
-    oil = {"speed": 1000, "density": 1500, "b_on_a": 5}
-    ball = {"type": "sphere", "centre": [7 * MM, 0], "radius": 5 * MM, "material": "oil"}
-    scene = {
-        "medium": {"materials": WATER["materials"] | {"oil": oil}, "regions": [ball]},
-        "drive": {"frequency": FREQUENCY, "cycles": 4},
-        "transducers": [{"type": "piston", "diameter": "12 mm", "pressure": 3e6}],
-    }
-    extent = {"x": [0, 14 * MM], "y": [0, 7 * MM], "axisymmetric": True}
-    coarse = scenes.run(scene | {"domain": extent})
-    assert "form a shock" not in scenes.log and np.isnan(coarse["material_p_peak"]).all()
-    fine = scenes.run(scene | {"domain": extent | {"spacing": coarse["dx"] / 2}})
-    assert np.isfinite(fine["material_p_peak"]).all()
-    assert fine["material_MI"] == pytest.approx(coarse["material_MI"], rel=0.05)
 
 
 def test_the_inside_of_a_wall_does_not_count_as_steep(scenes):

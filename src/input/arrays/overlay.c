@@ -143,6 +143,9 @@ static ins_status describe(void *context, ins_request *request, ins_error *err)
             request->results = ins_result_bit("p_final");
     }
     request->has_p0 |= is_given(overlay, GIVEN_P0);
+    if (is_given(overlay, GIVEN_P0) || is_given(overlay, GIVEN_SOURCE_POINTS) ||
+        is_given(overlay, GIVEN_SENSOR_POINTS))
+        request->most_points = 0; /* they count the points of this grid */
     if (is_given(overlay, GIVEN_SOURCE_POINTS))
         INS_TRY(describe_source(overlay, dimensions, request, err));
     if (is_given(overlay, GIVEN_SENSOR_POINTS))

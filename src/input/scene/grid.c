@@ -10,6 +10,7 @@
 
 #define POINTS_FOR_A_HARMONIC 3.0
 enum { HARMONICS_IN_3D = 4, MOST_HARMONICS = 8 }; /* that the default grid is refined for */
+enum { MOST_ON_A_LINE = 14400 };                  /* points in all */
 
 #define KEY(name, ...) INS_KEY(#name, ins_domain_request, name, __VA_ARGS__)
 static const ins_key keys[] = {
@@ -122,14 +123,12 @@ static ins_status check_transducers(const ins_scene *scene, ins_error *err)
 
 /* A finer grid costs little in 1D. It lowers the ripple beside a source, in which a plane wave peaks, and
  * shows the peaks in a foil and at a shock. For a tone it also slows the steady solver in metal. */
-static double points_for_line(const ins_scene *scene, double wavelength, double sigma)
+static double points_for_line(const ins_scene *scene, double sigma)
 {
-    enum { FEWEST = 12, MOST_IN_ALL = 14400 };
-    const double *ends = scene->request.range[0];
+    enum { FEWEST = 12 };
     const double for_metal =
         ins_media_points_for_metal(scene->media) * (scene->drive.kind == INS_TONE_WAVE ? 1.5 : 3);
-    return fmin(fmax(sigma > INS_SHOCK_SIGMA ? INS_POINTS_FOR_A_SHOCK : FEWEST, for_metal),
-                floor(MOST_IN_ALL * wavelength / (ends[1] - ends[0])));
+    return fmax(sigma > INS_SHOCK_SIGMA ? INS_POINTS_FOR_A_SHOCK : FEWEST, for_metal);
 }
 
 /* The domain's length, area or volume, in a unit of length. */
@@ -167,15 +166,14 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
     return INS_OK;
 }
 
-/* What shows the peak and the heating of a wave that is near to a shock; 0 if that would cost too much. */
-static double affordable_points(const ins_scene *scene, double wavelength, double sigma)
+/* The most points a wavelength that a wave near to a shock may cost. */
+static double affordable_points(const ins_scene *scene, double wavelength)
 {
     static const double most_in_all[] = {1e5, 1e7, 5e7}; /* by the dimensions */
     const int dimensions = scene->domain.dimensions;
-    const double points = ins_points_for_steep_beam(sigma);
-    const double all = pow(points, dimensions) * size_in(scene, wavelength);
-    const bool too_fine = dimensions == 3 && points > POINTS_FOR_A_HARMONIC * MOST_HARMONICS;
-    return all <= most_in_all[dimensions - 1] && !too_fine ? points : 0;
+    return fmin(floor(pow(most_in_all[dimensions - 1] / size_in(scene, wavelength), 1.0 / dimensions)),
+                dimensions == 3 ? POINTS_FOR_A_HARMONIC * MOST_HARMONICS
+                                : ins_points_for_steep_beam(INS_SHOCK_SIGMA));
 }
 
 static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
@@ -191,12 +189,21 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
     const int most = scene->domain.dimensions == 3 ? HARMONICS_IN_3D : MOST_HARMONICS;
     const int64_t carried =
         distorts ? ins_max(*scene->options.harmonics, ins_min(ins_harmonics_grown(sigma), most)) : 0;
-    double points = given->points_per_wavelength;
-    if (given->spacing == 0 && points == 0) {
+    const bool open = given->spacing == 0 && given->points_per_wavelength == 0;
+    if (!open && *scene->options.points_per_wavelength)
+        return ins_node_fail(given->node, err, "has a spacing of its own; expected no %s",
+                             ins_option_name(scene->options.as_flags, "--points_per_wavelength"));
+    const double of_beam = affordable_points(scene, wavelength);
+    const double of_line =
+        scene->domain.dimensions == 1 ? floor(MOST_ON_A_LINE / size_in(scene, wavelength)) : 0;
+    if (open && distorts && !given->grid_points && scene->time.step == 0)
+        request->most_points = (int)fmax(of_beam, fmin(of_line, INS_POINTS_FOR_A_SHOCK));
+    double points = open ? (double)*scene->options.points_per_wavelength : given->points_per_wavelength;
+    if (open && points == 0) {
         INS_TRY(choose_points(scene, wavelength, carried, &points, err));
-        if (scene->domain.dimensions == 1)
-            points = fmax(points, points_for_line(scene, wavelength, sigma));
-        points = fmax(points, affordable_points(scene, wavelength, sigma));
+        points = fmax(points, fmin(points_for_line(scene, sigma), of_line));
+        if (ins_points_for_steep_beam(sigma) <= of_beam)
+            points = fmax(points, ins_points_for_steep_beam(sigma));
     }
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
     double longest = 0;

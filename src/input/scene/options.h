@@ -14,7 +14,7 @@ typedef struct {
     /* These are read again for each run. */
     char *const *report; /* the page to write */
     char *const *transducer_changes;
-    const int64_t *harmonics;
+    const int64_t *harmonics, *points_per_wavelength;
     const int64_t *transmission; /* from 1; 0 if none is picked */
     bool as_flags;               /* messages name options as flags */
 } ins_scene_options;

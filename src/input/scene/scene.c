@@ -318,7 +318,7 @@ static ins_status conclude(void *context, ins_problem *problem, ins_error *err)
 {
     const ins_scene *scene = context;
     const ins_warming *warming;
-    INS_TRY(ins_summary_measure(scene->summary, err));
+    INS_TRY(ins_summary_measure(scene->summary, &problem->finer_points, err));
     INS_TRY(ins_protocol_warm(scene->protocol, problem, &warming, err));
     return ins_summary_write(scene->summary, warming, err);
 }

@@ -166,6 +166,8 @@ void ins_protocol_describe(const ins_protocol *protocol, ins_request *request)
     if (!protocol)
         return;
     request->results |= ins_result_bit("Q_term_all");
+    if (protocol->heating.other_sound_count) /* they lie on this grid */
+        request->most_points = 0;
     if (!is_continuous(protocol) && request->start == INS_OPEN)
         request->start = 0;
 }

@@ -326,7 +326,7 @@ static void keep_peak(ins_summary *summary, int m)
             place, indices, ins_doubt_of_peak(&summary->outcome.exposure, peaks));
 }
 
-ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
+ins_status ins_summary_measure(ins_summary *summary, int *finer_points, ins_error *err)
 {
     ins_outcome *outcome = &summary->outcome;
     const ins_transducer_set *set = outcome->set;
@@ -343,7 +343,7 @@ ins_status ins_summary_measure(ins_summary *summary, ins_error *err)
     INS_TRY(ins_level_after_run(&summary->level, outcome, err));
     INS_TRY(ins_find_peaks(&outcome->exposure, ins_media_as_laid(set->media), outcome->peaks, err));
     INS_TRY(ins_drop_unfinished_peaks(outcome, user_of_figures(summary), summary->reports.chosen, err));
-    INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, err));
+    INS_TRY(ins_judge_steepness(outcome, summary->reports.chosen, finer_points, err));
     for (int m = 0; m < summary->material_count; m++)
         if (!isnan(outcome->peaks[m][INS_PEAK_PRESSURE].value))
             keep_peak(summary, m);

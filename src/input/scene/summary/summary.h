@@ -40,8 +40,9 @@ ins_status ins_summary_prepare(ins_summary *summary, ins_problem *problem, ins_e
 /* Adds the peaks by material, and the report's figures once they are written. */
 void ins_summary_header(const ins_summary *summary, ins_header *header);
 
-/* Scales the results to the level wanted at the target, if there is one. Then finds and logs the peaks. */
-ins_status ins_summary_measure(ins_summary *summary, ins_error *err);
+/* Scales the results to the level wanted at the target, if there is one. Then finds and logs the peaks.
+ * `finer_points` is as for ins_judge_steepness. */
+ins_status ins_summary_measure(ins_summary *summary, int *finer_points, ins_error *err);
 
 /* Writes the maps and the report. `warming` is NULL without a protocol. */
 ins_status ins_summary_write(ins_summary *summary, const ins_warming *warming, ins_error *err);
