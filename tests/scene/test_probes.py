@@ -42,6 +42,7 @@ def test_steering_by_angle(scenes, more):
     [
         ({"focus": [15, 0]}, 'would be in metres; expected "15 mm"'),
         ({"phases": [0, 90, 180] * 4}, 'would be in radians; expected "180 deg"'),
+        ({"phases": [0, 22.5, 67.5] * 4}, 'would be in radians; expected "67.5 deg"'),
         ({"steering": 20}, "A bare angle is in radians"),
     ],
 )

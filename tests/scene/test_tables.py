@@ -55,6 +55,14 @@ def test_a_waveform_as_it_is_saved(scenes, text, count):
     np.testing.assert_array_equal(got, want)
 
 
+@pytest.mark.parametrize("wave", [1000 * (STEPS == 0), 4 * np.cos(0.8 * STEPS)], ids=["impulse", "cosine"])
+def test_a_waveform_may_start_at_its_peak(scenes, wave):
+    got, want = (
+        field(scenes, waveform_scene(scenes, text, 1)) for text in (lines(*wave), columns(STEPS, wave))
+    )
+    np.testing.assert_array_equal(got, want)
+
+
 def test_times_give_the_sample_rate(scenes):
     got = field(scenes, waveform_scene(scenes, "t_us,p\n" + columns(STEPS / 4, WAVE), 1, rate=None))
     np.testing.assert_allclose(got, field(scenes, waveform_scene(scenes, "p\n" + lines(*WAVE), 1)), atol=1e-6)
@@ -83,6 +91,12 @@ def test_times_give_the_sample_rate(scenes):
         (columns(WAVE, WAVE, WAVE), "has 3 columns"),
         ("ch10,ch2\n" + columns(WAVE, -WAVE), "the title of column 2 has a lower number"),
         (lines("time (us)", *STEPS / 4), "has only a column of times"),
+        (lines(24, *WAVE), "the first value, 24, may be the number of samples"),
+        (lines("p", 24, "4e6", *WAVE * 1e5), "may be the number of samples"),
+        (lines("4e6", *WAVE * 1e7), "may be the sample rate"),
+        (lines(4, *WAVE), "may be the sample rate"),
+        (lines(2.5e-7, *WAVE), "may be the sample rate or its interval"),
+        (lines(5000, *WAVE), "may be a part of the header"),
     ],
 )
 def test_a_waveform_that_could_be_misread(scenes, text, message):
@@ -130,12 +144,21 @@ def test_an_element_table_as_it_is_saved(scenes, text):
         ("weight", ("(0.5+0.5j)", "(1+0j)"), "holds a number"),
         ("enabled", ("yes", "maybe"), 'array.csv:3: enabled is "maybe"'),
         ("phase", (0, 180), 'expected the title "phase (deg)"'),
+        ("phase", (90.5, 270.25), 'expected the title "phase (deg)"'),
+        ("phase", (22.5, 22.5), 'expected the title "phase (deg)"'),
+        ("phase", np.degrees([0.5, 1.5]), 'expected the title "phase (deg)"'),
         ("delay", (0, 1.5), "which would be in seconds"),
     ],
 )
 def test_a_column_that_could_be_misread(scenes, title, cells, message):
     text = f"x_mm,y_mm,{title}\n" + columns((1, 1), (-1, 1), cells)
     assert message in scenes.refusal(array_scene(scenes, text))
+
+
+def test_bare_phases_that_follow_from_distances_are_radians(scenes):
+    phases = 2 * np.pi / 3 * np.hypot(40, [19, 21])
+    output = scenes.run(array_scene(scenes, "x_mm,y_mm,phase\n" + columns((1, 1), (-1, 1), phases)))
+    np.testing.assert_allclose(np.exp(1j * output["element_phase"]), np.exp(1j * phases), atol=1e-5)
 
 
 @pytest.mark.parametrize("unit", ["dB", "%", "kPa"])

@@ -2,6 +2,7 @@
  * refused. */
 #include "base/numbers.h"
 #include "input/scene/csv.h"
+#include "input/scene/transducer/bare_phases.h"
 #include "input/scene/transducer/entry.h"
 
 #include <string.h>
@@ -41,8 +42,7 @@ typedef struct {
     double unit[QUANTITIES]; /* 0 if none is given */
     unknown_column *unknown;
     int marked_line, unmarked_line; /* of the last rows with and without the mark of a comment */
-    bool whole_phases;              /* all are bare whole numbers */
-    double largest_phase;
+    ins_bare_phases phases;
 } table;
 
 static ins_measure measure_of(const table *head, int quantity)
@@ -139,7 +139,7 @@ static ins_status read_units(ins_csv *csv, table *head, ins_error *err)
 static ins_status read_titles(ins_csv *csv, table *head, ins_error *err)
 {
     *head = (table){head->measured, head->first_format, csv->count, .unknown = head->unknown,
-                    .whole_phases = true};
+                    .phases = head->phases};
     for (int column = 0; column < csv->count; column++)
         INS_TRY(add_column(csv, column, head, err));
     return ins_csv_next(csv, err);
@@ -269,16 +269,17 @@ static ins_status read_row(const ins_csv *csv, table *head, int dimensions, doub
             err, INS_EINPUT,
             "%s:%d: delay is %g, which would be in seconds; expected its unit, as in \"delay (us)\"",
             csv->path, csv->line, values[DELAY]);
-    head->whole_phases &= values[PHASE] == floor(values[PHASE]) && is_bare(csv, head, PHASE);
-    head->largest_phase = fmax(head->largest_phase, fabs(values[PHASE]));
+    if (is_bare(csv, head, PHASE))
+        ins_note_bare_phase(&head->phases, values[PHASE], values + X);
     return INS_OK;
 }
 
 ins_status ins_element_table_read(const ins_document *document, const char *path, bool measured,
-                                  ins_element_table *elements, ins_error *err)
+                                  double frequency, ins_element_table *elements, ins_error *err)
 {
     ins_csv csv;
-    table head = {.measured = measured, .first_format = document->first_format};
+    table head = {
+        .measured = measured, .first_format = document->first_format, .phases.frequency = frequency};
     INS_TRY(ins_csv_open(document->pool, path, &csv, err));
     INS_TAKE(document->pool, head.unknown, INS_MAX_CSV_COLUMNS, err);
     INS_TRY(read_header(&csv, document->dimensions, &head, err));
@@ -298,10 +299,10 @@ ins_status ins_element_table_read(const ins_document *document, const char *path
                                                               csv.line};
         INS_TRY(ins_csv_next(&csv, err));
     }
-    if (head.whole_phases && head.largest_phase > 2 * INS_PI && !head.first_format)
+    if (ins_may_be_degrees(&head.phases) && !head.first_format)
         return ins_fail(err, INS_EINPUT,
-                        "%s has whole phases of up to %g, which would be in radians; expected the title "
+                        "%s has phases of up to %g, which would be in radians; expected the title "
                         "\"phase (deg)\" or \"phase (rad)\"",
-                        path, head.largest_phase);
+                        path, head.phases.largest);
     return elements->count ? INS_OK : ins_fail(err, INS_EINPUT, "%s has no rows below its header", path);
 }

@@ -2,6 +2,7 @@
 #include "input/scene/transducer/entry.h"
 #include "base/numbers.h"
 #include "input/scene/keys.h"
+#include "input/scene/transducer/bare_phases.h"
 #include "input/scene/transducer/pose.h"
 
 #include <string.h>
@@ -308,30 +309,26 @@ static ins_status excite(ins_entry *given, ins_error *err)
     return apply_list(given->phases, INS_ANGLE, made, err);
 }
 
-/* Whether a value, or each of a list, is a number without a unit. Gives the largest, and whether all are
- * whole. */
-static bool is_bare(const ins_node *node, double *largest, bool *whole)
+/* Whether a value, or each of a list, is a number without a unit. */
+static bool is_bare(const ins_node *node, const ins_transducer *made, ins_bare_phases *found)
 {
-    *largest = 0;
-    *whole = true;
+    int e = 0;
     for (const ins_node *item = node && node->first ? node->first : node; item;
          item = item == node ? NULL : item->next) {
         double value;
         if (ins_parse_quantity(item->text, INS_PLAIN, 1, &value, NULL) != INS_OK)
             return false;
-        *largest = fmax(*largest, fabs(value));
-        *whole &= value == floor(value);
+        ins_note_bare_phase(found, value, made->stated[ins_min(e++, made->count - 1)].frame.origin);
     }
     return node;
 }
 
-/* Bare numbers are radians and metres. Refuses those that were surely meant as degrees or millimetres. */
-static ins_status check_bare_numbers(const ins_transducer *made, ins_error *err)
+/* Bare numbers are radians and metres. Refuses those that may have been meant as degrees or millimetres. */
+static ins_status check_bare_numbers(const ins_transducer *made, double frequency, ins_error *err)
 {
     static const char *const angles[] = {"phase", "phases", "roll"}, *const lengths[] = {
                                                                          "focus", "focal_depth", "aim"};
-    double largest, radius = 0;
-    bool whole;
+    double radius = 0;
     for (int e = 0; e < made->count; e++)
         radius = fmax(radius,
                       ins_distance(made->stated[e].frame.origin, made->frame.origin) + made->stated[e].outer);
@@ -339,14 +336,15 @@ static ins_status check_bare_numbers(const ins_transducer *made, ins_error *err)
     for (int i = 0; i < INS_COUNT(angles); i++) {
         const ins_node *angle = ins_node_find(made->node, angles[i]),
                        *length = ins_node_find(made->node, lengths[i]);
-        if (is_bare(angle, &largest, &whole) && whole && largest > 2 * INS_PI)
+        ins_bare_phases turn = {.frequency = frequency}, reach = {0};
+        if (is_bare(angle, made, &turn) && ins_may_be_degrees(&turn))
             return ins_node_fail(angle, err,
                                  "has %g, which would be in radians; expected \"%g deg\" or \"%g rad\"",
-                                 largest, largest, largest);
-        if (is_bare(length, &largest, &whole) && largest > farthest)
+                                 turn.largest, turn.largest, turn.largest);
+        if (is_bare(length, made, &reach) && reach.largest > farthest)
             return ins_node_fail(length, err,
-                                 "has %g, which would be in metres; expected \"%g mm\" or \"%g m\"", largest,
-                                 largest, largest);
+                                 "has %g, which would be in metres; expected \"%g mm\" or \"%g m\"",
+                                 reach.largest, reach.largest, reach.largest);
     }
     return INS_OK;
 }
@@ -383,7 +381,7 @@ ins_status ins_transducer_parse(const ins_node *node, const ins_surroundings *ar
         steer_plane_wave(made, around);
     INS_TRY(excite(&given, err));
     if (!node->document->first_format)
-        INS_TRY(check_bare_numbers(made, err));
+        INS_TRY(check_bare_numbers(made, around->frequency, err));
     INS_TAKE(node->document->pool, made->times_to_focus, made->count, err);
     INS_TAKE(node->document->pool, made->corrections, made->count, err);
     made->stated_pressure = made->pressure;

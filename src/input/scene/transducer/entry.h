@@ -53,9 +53,9 @@ typedef struct {
 } ins_element_table;
 
 /* In a `measured` table the amplitudes are pressures, and a coordinate that is the same throughout may be
- * left out. */
+ * left out. `frequency` is the drive's, or 0. */
 ins_status ins_element_table_read(const ins_document *document, const char *path, bool measured,
-                                  ins_element_table *elements, ins_error *err);
+                                  double frequency, ins_element_table *elements, ins_error *err);
 
 /* measured_plane.c */
 ins_status ins_lay_measured_plane(ins_entry *given, const ins_surroundings *around, ins_error *err);

@@ -84,10 +84,10 @@ static ins_status lay_rows(ins_entry *given, ins_error *err)
     return INS_OK;
 }
 
-static ins_status lay_table(ins_entry *given, ins_error *err)
+static ins_status lay_table(ins_entry *given, double frequency, ins_error *err)
 {
     ins_element_table table;
-    INS_TRY(ins_element_table_read(given->made.node->document, given->file, false, &table, err));
+    INS_TRY(ins_element_table_read(given->made.node->document, given->file, false, frequency, &table, err));
     INS_TRY(copy_pattern(given, table.count, err));
     given->made.hash ^= table.hash;
     for (int e = 0; e < table.count; e++) {
@@ -174,7 +174,7 @@ static double depth_of(const ins_transducer *made)
 ins_status ins_lay_elements(ins_entry *given, const ins_surroundings *around, ins_error *err)
 {
     INS_TRY(given->type == INS_TYPE_MEASURED ? ins_lay_measured_plane(given, around, err)
-            : given->type == INS_TYPE_TABLE  ? lay_table(given, err)
+            : given->type == INS_TYPE_TABLE  ? lay_table(given, around->frequency, err)
             : given->type == INS_TYPE_RINGS  ? lay_rings(given, err)
                                              : lay_rows(given, err));
     if (given->apodization != RECTANGULAR)

@@ -79,7 +79,7 @@ ins_status ins_lay_measured_plane(ins_entry *given, const ins_surroundings *arou
     const bool planar = around->setting == INS_IN_PLANE;
     ins_element_table table;
     scan_lines grid[3];
-    INS_TRY(ins_element_table_read(made->node->document, given->file, true, &table, err));
+    INS_TRY(ins_element_table_read(made->node->document, given->file, true, around->frequency, &table, err));
     INS_TRY(find_grid(given, &table, planar ? 1 : 2, wavelength, grid, err));
     double largest = 0;
     for (int e = 0; e < table.count; e++)

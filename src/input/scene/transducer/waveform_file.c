@@ -300,6 +300,38 @@ static ins_status drop_counting_row(reader *in, int line, ins_error *err)
     return INS_OK;
 }
 
+/* Instruments write the count of the samples, their rate or their interval above them. Any other whole number
+ * that dwarfs all later samples is no sample either. */
+static ins_status check_first_value(const ins_waveform_table *table, const char *path, ins_error *err)
+{
+    enum { MOST_HEADER_ROWS = 3, FEWEST_SAMPLES = 8, DWARFED = 10 };
+    const int64_t rows = table->count;
+    if (rows < FEWEST_SAMPLES)
+        return INS_OK;
+    double peak = 0, step = 0; /* of the rows that are surely samples */
+    for (int64_t i = MOST_HEADER_ROWS * table->columns; i < rows * table->columns; i++) {
+        peak = fmax(peak, fabsf(table->samples[i]));
+        if (i + table->columns < rows * table->columns)
+            step = fmax(step, fabsf(table->samples[i + table->columns] - table->samples[i]));
+    }
+    const double first = table->samples[0], rate = table->sample_rate;
+    const double jump = fabs(first - table->samples[MOST_HEADER_ROWS * table->columns]);
+    const bool whole = first == floor(first), apart = step > 0 && first > 1.5 * peak && jump > step;
+    bool is_rate = fabs(first * rate - 1) < 1e-5 || fabs(first / rate - 1) < 1e-5;
+    for (int power = 3; power <= 6 && apart && first != 1; power += 3)
+        is_rate |= fabs(first * pow(10, power) / rate - 1) < 1e-5;
+    const bool is_count = whole && first <= (double)rows && first >= (double)(rows - MOST_HEADER_ROWS);
+    if (!is_rate && !is_count && !(whole && apart && first > DWARFED * fmax(peak, 1)))
+        return INS_OK;
+    return ins_fail(err, INS_EINPUT,
+                    "%s: the first value, %g, may be %s; expected \"# \" before what is no sample, or a "
+                    "column of times beside the samples",
+                    path, first,
+                    is_rate    ? "the sample rate or its interval"
+                    : is_count ? "the number of samples"
+                               : "a part of the header");
+}
+
 ins_status ins_waveform_file_read(const ins_document *document, const char *path, double sample_rate,
                                   ins_waveform_table *table, ins_error *err)
 {
@@ -333,5 +365,5 @@ ins_status ins_waveform_file_read(const ins_document *document, const char *path
     const bool one_row = in.rows == 1; /* as MATLAB saves a vector */
     *table = (ins_waveform_table){in.samples, one_row ? in.width : in.rows, one_row ? 1 : in.width,
                                   sample_rate, in.csv.hash};
-    return INS_OK;
+    return in.axis < 0 ? check_first_value(table, path, err) : INS_OK;
 }
