@@ -196,20 +196,24 @@ void ins_warn_of_misfit(const ins_problem *problem, const ins_stability *found)
  * y = 1 it has a pole, and below 1 it leaves the longest waves no stiffness. */
 static ins_status check_dispersion(const ins_problem *problem, ins_error *err)
 {
-    static const double near_one = 0.0499, most_change = 0.05, unstable_change = 0.5;
+    static const double near_one = 0.0499, most_change = 0.05, gross_change = 0.25, unstable_change = 0.5;
     const ins_model *model = &problem->model;
     const double y = model->medium.alpha_power;
-    if (model->medium.no_dispersion || y > 1 + near_one)
+    if (model->medium.no_dispersion || y >= 2)
         return INS_OK;
     loss_survey survey;
-    INS_TRY(survey_loss(model, &survey, err)); /* `exponent` is not set, so all is in the first bin */
+    INS_TRY(survey_loss(model, &survey, err));
+    double alpha_coeff = 0;
+    for (int bin = 0; bin < EXPONENT_BINS; bin++)
+        alpha_coeff = fmax(alpha_coeff, survey.alpha_coeff[bin]);
     const double longest = longest_side(model);
     const double speed = problem->request.c_ref > 0 ? problem->request.c_ref
                          : model->c_ref > 0         ? model->c_ref
                                                     : problem->request.fastest;
-    const double nepers = survey.alpha_coeff[0] * INS_NEPERS_PER_DB_CM * pow(1e-6 * speed / longest, y);
+    const double nepers = alpha_coeff * INS_NEPERS_PER_DB_CM * pow(1e-6 * speed / longest, y);
     const double change = nepers * longest / (2 * INS_PI) * fabs(tan(INS_PI * y / 2));
-    if (y != 1 && change < (y > 1 - near_one ? most_change : unstable_change))
+    const bool beyond_pole = y > 1 + near_one;
+    if (y != 1 && change < (beyond_pole ? gross_change : y > 1 - near_one ? most_change : unstable_change))
         return INS_OK;
     ins_error effect = {"is infinite"};
     if (y != 1)
@@ -218,11 +222,14 @@ static ins_status check_dispersion(const ins_problem *problem, ins_error *err)
                                                        : "changes the speed of sound by %.0f %%",
                     100 * change);
     const char *option = ins_option_text(problem, "--alpha_mode");
-    return ins_refuse(
-        problem, INS_ITEM_EXPONENT, err,
-        "is %g, where the dispersion term tan(pi y / 2) %s; expected another exponent, such as 1.1, or "
+    ins_error cause;
+    ins_explain(
+        &cause,
+        "is %g, where the dispersion term tan(pi y / 2) %s; expected another exponent, such as %s, or "
         "%s relaxation, which solves any from 0 to 2, or %s no_dispersion",
-        y, effect.message, option, option);
+        y, effect.message, beyond_pole ? "2" : "1.1", option, option);
+    return beyond_pole ? ins_object(problem, INS_ITEM_EXPONENT, err, "%s", cause.message)
+                       : ins_refuse(problem, INS_ITEM_EXPONENT, err, "%s", cause.message);
 }
 
 static ins_status check_power_law(const ins_problem *problem, ins_error *err)
