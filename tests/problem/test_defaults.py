@@ -192,6 +192,27 @@ def test_a_source_that_never_acts_is_refused(source, words):
         tube(source_frequency=500e3, record="p_max", **source)
 
 
+@pytest.mark.parametrize("exponent", [0.9, 1.01, 1.1])
+def test_a_dispersion_that_swamps_the_stiffness_is_refused(exponent):
+    loss = {"alpha_coeff": 40, "alpha_power": exponent, "source_p": 1, "source_frequency": 500e3}
+    with pytest.raises(insonify.InputError, match="where the dispersion term"):
+        tube(alpha_mode="no_absorption", **loss)
+
+
+def test_each_of_many_materials_has_its_own_peak():
+    """More than 64, so that several share a bit in the search. A plane wave decays through them."""
+    gel = {"speed": 1500, "density": 1000, "loss": "10 dB/cm", "frequency": 500e3}
+    starts = 4 * MM + 0.1 * MM * np.arange(150)
+    layers = [{"type": "layer", "from": x, "material": f"m{i}"} for i, x in enumerate(starts)]
+    peaks = scene(
+        domain={"x": [0, 22 * MM]},
+        transducers=[{"type": "point", "position": [MM], "pressure": 1e3}],
+        medium={"materials": {f"m{i}": gel for i in range(150)}, "regions": layers},
+    ).materials
+    found = np.array([peaks[f"m{i}"]["p_peak"] for i in range(150)])
+    assert found == pytest.approx(1e3 * 10 ** (-50 * (starts - 4 * MM)), rel=0.02)
+
+
 def test_a_frequency_without_its_unit_is_refused():
     with pytest.raises(insonify.InputError, match=r'drive.frequency is 500 Hz.*"500 kHz"'):
         scene(drive={"frequency": 500})

@@ -13,12 +13,14 @@
 #include <string.h>
 
 enum { BLOCK = INS_SWEEP_BLOCK, SIDE = BLOCK + 2, LARGEST_BATCH = 128, ZOOMS = 5, MOST_FACES = 16 };
+enum { MOST_AROUND = 27, MATERIAL_BITS = 64 };
 
-#define BLOCK_MARGIN 1.3 /* the most that the field exceeds a block's grid points by, between them */
-#define FIT_MARGIN 1.06  /* the most that a fit exceeds a cell's bound by */
-#define MOST_DROP 1.05   /* the most that the plain interpolation exceeds the field by, at bone */
-#define TOLERANCE 1.001  /* a smaller gain is not sought */
-#define TIE 0.99         /* so that a plane wave need not be followed everywhere */
+#define BLOCK_MARGIN 1.3     /* the most that the field exceeds a block's grid points by, between them */
+#define FIT_MARGIN 1.06      /* the most that a fit exceeds a cell's bound by */
+#define MOST_DROP 1.05       /* the most that the plain interpolation exceeds the field by, at bone */
+#define TOLERANCE 1.001      /* a smaller gain is not sought */
+#define TIE 0.99             /* so that a plane wave need not be followed everywhere */
+#define FIRST_STEP (1.0 / 3) /* of the search in a cell, in spacings */
 #define NOT_FOUND (-1.0)
 
 typedef ins_peak material_peaks[INS_FIGURES];
@@ -189,16 +191,26 @@ static bool try_position(const search *in, cell *here, const double position[3])
     return true;
 }
 
+static int points_around(const search *in)
+{
+    return in->domain->dimensions == 3 ? MOST_AROUND : 9;
+}
+
+static void place_around(const search *in, const double centre[3], double step, int n, double position[3])
+{
+    double index[3] = {0};
+    for (int a = 0; a < 3 && a < in->domain->dimensions; a++, n /= 3)
+        index[a] = centre[a] + (n % 3 - 1) * step;
+    ins_domain_point(in->domain, index, position);
+}
+
 /* Three points along each axis. One that misses the material moves onto any of its surfaces close by, which
  * finds layers however thin. */
 static void try_around(const search *in, cell *here, const double centre[3], double step)
 {
-    const int dimensions = in->domain->dimensions;
-    for (int n = 0; n < (dimensions == 3 ? 27 : 9); n++) {
-        double index[3] = {0}, position[3], faces[MOST_FACES][3];
-        for (int a = 0, rest = n; a < dimensions; a++, rest /= 3)
-            index[a] = centre[a] + (rest % 3 - 1) * step;
-        ins_domain_point(in->domain, index, position);
+    for (int n = 0; n < points_around(in); n++) {
+        double position[3], faces[MOST_FACES][3];
+        place_around(in, centre, step, n, position);
         if (try_position(in, here, position))
             continue;
         const int count = ins_media_faces(in->media, position, step * in->domain->spacing, faces, MOST_FACES);
@@ -214,10 +226,10 @@ static void try_around(const search *in, cell *here, const double centre[3], dou
  * interface leaves false tops before a corner, so the search also follows the figures without it. */
 static void search_cell(const search *in, cell *here, const double centre[3])
 {
-    try_around(in, here, centre, 1.0 / 3);
+    try_around(in, here, centre, FIRST_STEP);
     const double slope = here->crossing->axis < 0 || here->at_voxels ? 2 : 0.4;
     for (int zoom = 1; zoom < ZOOMS; zoom++) {
-        const double step = ldexp(1.0 / 3, -zoom);
+        const double step = ldexp(FIRST_STEP, -zoom);
         ins_peak from[2 * INS_FIGURES];
         memcpy(from, here->own, sizeof here->own);
         memcpy(from + INS_FIGURES, here->unlimited, sizeof here->unlimited);
@@ -282,6 +294,37 @@ static bool has_promise(const search *in, const ins_peak *best, int m, const flo
     return any;
 }
 
+typedef struct {
+    int count, materials[MOST_AROUND * (1 + MOST_FACES)];
+} material_list;
+
+static void list_material_at(const search *in, const double position[3], material_list *list)
+{
+    const int m = ins_media_at(in->media, position).material;
+    for (int i = 0; i < list->count; i++)
+        if (list->materials[i] == m)
+            return;
+    list->materials[list->count++] = m;
+}
+
+/* Those that the search of a cell can find. Where several share a bit, this takes the search's first step
+ * once for all of them. */
+static void list_materials(const search *in, const double centre[3], material_list *list)
+{
+    list->count = 0;
+    for (int m = 0; in->material_count <= MATERIAL_BITS && m < in->material_count; m++)
+        list->materials[list->count++] = m;
+    const double step = in->between_points * FIRST_STEP;
+    for (int n = 0; in->material_count > MATERIAL_BITS && n < (step > 0 ? points_around(in) : 1); n++) {
+        double position[3], faces[MOST_FACES][3];
+        place_around(in, centre, step, n, position);
+        list_material_at(in, position, list);
+        const int count = ins_media_faces(in->media, position, step * in->domain->spacing, faces, MOST_FACES);
+        for (int i = 0; i < count; i++)
+            list_material_at(in, faces[i], list);
+    }
+}
+
 static void search_point(const search *in, const double index[3], const float bounds[INS_FIGURES],
                          bool unfollowed, material_peaks *best)
 {
@@ -292,7 +335,10 @@ static void search_point(const search *in, const double index[3], const float bo
                                                : ins_material_bit(ins_media_at(in->media, position).material);
     ins_crossing crossing = {in->exposure->result.phasor ? INS_FIT_PHASOR : INS_FIT_SQUARES, .axis = -1};
     bool looked = false;
-    for (int m = 0; m < in->material_count; m++) {
+    material_list list;
+    list_materials(in, index, &list);
+    for (int i = 0; i < list.count; i++) {
+        const int m = list.materials[i];
         if (!has_material(nearby, m) || !has_promise(in, best[m], m, bounds, in->fit_margin))
             continue;
         if (!looked)
