@@ -47,8 +47,7 @@ static void try_cuda_aware_mpi(ins_ranks *ranks, const ins_log *log)
         ins_say(log, INS_LOG_WARNING, "this MPI is not CUDA-aware, so --cuda_aware_mpi is ignored");
 }
 
-static ins_status run_task(const ins_options *options, const ins_monitor *monitor, bool *finished,
-                           ins_error *err)
+static ins_status run_task(const ins_options *options, ins_monitor *monitor, bool *finished, ins_error *err)
 {
     const int64_t task[] = {options->kernels_for, options->export, options->input != NULL,
                             options->checkpoint_file != NULL, options->checkpoint_timesteps};
@@ -64,8 +63,7 @@ static ins_status run_task(const ins_options *options, const ins_monitor *monito
     return status;
 }
 
-ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
-                         ins_error *err)
+ins_status ins_run_files(const ins_options *options, ins_monitor *monitor, bool *finished, ins_error *err)
 {
     *finished = false;
     if (options->ranks && options->cuda_aware_mpi)

@@ -5,7 +5,6 @@
 #include "job/leg.h"
 #include "job/options.h"
 
-ins_status ins_run_files(const ins_options *options, const ins_monitor *monitor, bool *finished,
-                         ins_error *err);
+ins_status ins_run_files(const ins_options *options, ins_monitor *monitor, bool *finished, ins_error *err);
 
 #endif

@@ -130,44 +130,38 @@ static ins_status finish(const memory_run *run, ins_error *err)
     return ins_results_complete(run->results, problem, err);
 }
 
-static ins_status run_attempt(ins_session *session, const ins_options *options, const ins_monitor *monitor,
-                              ins_results *results, ins_attempt *attempt, ins_error *err)
+static ins_status run_attempt(void *context, ins_verdict *verdict, ins_error *err)
 {
-    memory_run run = {session, &session->problem, options, monitor, .results = results};
-    if (!suits(session, options))
+    memory_run run = *(memory_run *)context;
+    ins_session *session = run.session;
+    if (!suits(session, run.options))
         ins_session_release(session);
-    session->reads_files = ins_options_name_a_file(options);
+    session->reads_files = ins_options_name_a_file(run.options);
     hold_libraries(session, true);
     ins_status status = prepare(&run, err);
     hold_libraries(session, false);
     if (status == INS_OK)
         status = step(&run, err);
-    attempt->stepped = status == INS_OK;
+    verdict->stepped = status == INS_OK;
     hold_libraries(session, true);
     if (status == INS_OK)
         status = finish(&run, err);
-    attempt->finer_points = session->problem.finer_points;
+    verdict->finer_points = session->problem.finer_points;
     session->problem.finer_points = 0;
     hold_libraries(session, false);
     ins_output_close(run.output);
     session->has_run |= status == INS_OK;
     if (status != INS_OK)
-        ins_results_clear(results);
+        ins_results_clear(run.results);
     /* Until a run has succeeded, the remedy for a failure may lie in the files. */
     if (!session->has_run || status == INS_EDEVICE || status == INS_ENOMEM)
         ins_session_release(session);
     return status;
 }
 
-ins_status ins_run_in_memory(ins_session *session, ins_options *options, const ins_monitor *monitor,
+ins_status ins_run_in_memory(ins_session *session, ins_options *options, ins_monitor *monitor,
                              ins_results *results, ins_error *err)
 {
-    const ins_options given = *options;
-    ins_attempt attempt = {0};
-    ins_status status;
-    do
-        status = run_attempt(session, options, monitor, results, &attempt, err);
-    while (ins_solve_again(options, &attempt, &monitor->log, &status, err));
-    *options = given;
-    return status;
+    memory_run run = {session, &session->problem, options, monitor, .results = results};
+    return ins_solve_refining(run_attempt, &run, options, &monitor->log, err);
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 /* The options and the monitor must be the same objects each time. The options end as they began. After a
  * failure there are no results. */
-ins_status ins_run_in_memory(ins_session *session, ins_options *options, const ins_monitor *monitor,
+ins_status ins_run_in_memory(ins_session *session, ins_options *options, ins_monitor *monitor,
                              ins_results *results, ins_error *err);
 
 /* Closes the problem, so that the next run opens its input again. */

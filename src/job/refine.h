@@ -2,19 +2,20 @@
 #ifndef INS_JOB_REFINE_H
 #define INS_JOB_REFINE_H
 
+#include "base/log.h"
 #include "job/options.h"
 
-/* Starts zeroed. The leader's caller sets the first two after each attempt. */
+/* What came of an attempt, on the leading rank. */
 typedef struct {
     int finer_points; /* the problem's */
     bool stepped;     /* it came to its last step, or to a pause */
-    bool has_coarser; /* the attempt before it did so too, with these points: */
-    int64_t coarser_points;
-} ins_attempt;
+} ins_verdict;
 
-/* On all ranks, after an attempt that gave `status`. If there is to be another, sets its grid in `options`.
- * A finer grid that fails gives way to the one before it. */
-bool ins_solve_again(ins_options *options, ins_attempt *attempt, const ins_log *log, ins_status *status,
-                     ins_error *err);
+typedef ins_status ins_attempt(void *context, ins_verdict *verdict, ins_error *err);
+
+/* On all ranks: makes attempts, each with its grid set in `options`, which are put back at the end. A finer
+ * grid that fails gives way to the one before it. The log gets no warning that an earlier attempt gave. */
+ins_status ins_solve_refining(ins_attempt *attempt, void *context, ins_options *options, ins_log *log,
+                              ins_error *err);
 
 #endif

@@ -294,33 +294,35 @@ static ins_status run_leg(file_run *run, ins_error *err)
     return INS_OK;
 }
 
+typedef struct {
+    ins_options options;
+    const ins_monitor *monitor;
+    double started;
+    bool finished;
+} file_job;
+
 /* An attempt that calls for a finer grid fails, so it publishes nothing. Its checkpoint is of no more use. */
-static ins_status run_attempt(file_run *run, ins_attempt *attempt, ins_error *err)
+static ins_status run_attempt(void *context, ins_verdict *verdict, ins_error *err)
 {
-    const ins_status status = run_leg(run, err);
+    file_job *job = context;
+    file_run run = {&job->options,      job->monitor,
+                    &job->monitor->log, ins_leads(job->options.ranks),
+                    job->started,       .phase_started = ins_seconds()};
+    const ins_status status = run_leg(&run, err);
     const ins_status removed =
-        run->problem.finer_points && run->checkpoint ? ins_checkpoint_remove(run->checkpoint, err) : INS_OK;
-    attempt->finer_points = removed == INS_OK ? run->problem.finer_points : 0;
-    attempt->stepped = run->stepped;
-    ins_checkpoint_close(run->checkpoint);
-    ins_output_close(run->output);
-    ins_problem_close(&run->problem);
+        run.problem.finer_points && run.checkpoint ? ins_checkpoint_remove(run.checkpoint, err) : INS_OK;
+    *verdict = (ins_verdict){removed == INS_OK ? run.problem.finer_points : 0, run.stepped};
+    job->finished = run.finished;
+    ins_checkpoint_close(run.checkpoint);
+    ins_output_close(run.output);
+    ins_problem_close(&run.problem);
     return removed == INS_OK ? status : removed;
 }
 
-ins_status ins_solve_to_file(const ins_options *options, const ins_monitor *monitor, bool *finished,
-                             ins_error *err)
+ins_status ins_solve_to_file(const ins_options *options, ins_monitor *monitor, bool *finished, ins_error *err)
 {
-    const double started = ins_seconds();
-    ins_options own = *options;
-    ins_attempt attempt = {0};
-    ins_status status;
-    do {
-        own.transmission = options->transmission;
-        file_run run = {
-            &own, monitor, &monitor->log, ins_leads(options->ranks), started, .phase_started = ins_seconds()};
-        status = run_attempt(&run, &attempt, err);
-        *finished = run.finished;
-    } while (ins_solve_again(&own, &attempt, &monitor->log, &status, err));
+    file_job job = {*options, monitor, .started = ins_seconds()};
+    const ins_status status = ins_solve_refining(run_attempt, &job, &job.options, &monitor->log, err);
+    *finished = job.finished;
     return status;
 }

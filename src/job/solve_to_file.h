@@ -6,7 +6,7 @@
 #include "job/options.h"
 
 /* Call it with the library lock held. `finished` is false after a pause or a failure. */
-ins_status ins_solve_to_file(const ins_options *options, const ins_monitor *monitor, bool *finished,
+ins_status ins_solve_to_file(const ins_options *options, ins_monitor *monitor, bool *finished,
                              ins_error *err);
 
 #endif

@@ -160,6 +160,7 @@ typedef struct {
     bool smooth_troughs;      /* the pressure's minima leave out the ripple of shocks */
     bool heating_holds;       /* even there */
     bool kept;                /* results are the grid's own there, and not NaN */
+    ins_box domain;           /* the part of the grid that is judged */
 } ins_steep_recording;
 
 typedef struct {

@@ -151,9 +151,10 @@ static ins_status measure(const ins_problem *problem, const ins_sim_info *device
     if (!device)
         INS_TRY(ins_survey_speeds(model, plane, &found->speeds, err));
     note_speeds(problem, found);
-    if (can.points)
+    const bool has_pml = problem->defaults->as_given; /* elsewhere it lies outside the user's domain */
+    if (can.points && has_pml)
         found->in_pml = ins_count_in_pml(model);
-    if (can.p0 && problem->defaults->as_given) /* elsewhere the PML lies outside the user's domain */
+    if (can.p0 && has_pml)
         INS_TRY(ins_survey_p0(model, plane, &found->p0_in_pml, err));
     if (found->stability.dt > 0)
         return INS_OK;

@@ -98,7 +98,8 @@ ins_steep_recording ins_choose_steep_recording(const ins_problem *problem)
         request->has_wall ? WALL_OVER_FLUID * request->lightest : 0,
         .smooth_troughs = minima && !mild_beside_gas && points + 0.5 > INS_POINTS_FOR_TROUGHS,
         .heating_holds = is_plane(&problem->model) && points + 0.5 > INS_POINTS_FOR_PLANE_HEATING,
-        .kept = request->keep_steep};
+        .kept = request->keep_steep,
+        .domain = problem->domain};
 }
 
 void ins_warn_of_shocks(const ins_problem *problem)

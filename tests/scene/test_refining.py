@@ -59,6 +59,24 @@ def test_a_steep_wave_gets_the_grid_that_shows_its_peak(scenes):
     assert_same(found, scenes.run(crossing(), "--points_per_wavelength", points))
 
 
+def test_what_steepens_beyond_the_domain_does_not_count(scenes):
+    found = scenes.run(crossing(0.4, PRESSURE))
+    assert max(refinements(scenes), default=0) <= 24 and found["p_max"] == pytest.approx(PRESSURE, rel=0.02)
+
+
+def test_a_warning_is_given_once_for_all_grids(scenes):
+    outside = {"type": "layer", "from": 1, "material": "water"}
+    scenes.run(crossing() | {"medium": WATER | {"regions": [outside]}})
+    assert refinements(scenes) and scenes.log.count("Warning") == 1
+
+
+def test_the_rim_of_a_source_on_a_fine_grid_gives_no_warning(scenes):
+    scene = lens(1, points_per_wavelength=40) | {"medium": "water", "time": {"duration": "20 ns"}}
+    scene["transducers"][0]["diameter"] = 14 * MM
+    scenes.run(scene)
+    assert "PML" not in scenes.log.split("Warning", 1)[1]
+
+
 def test_a_plane_shock_gets_the_grid_of_one_that_is_foreseen(scenes):
     found = scenes.run(crossing(1.4, PRESSURE))
     assert refinements(scenes) == [144] and "Warning" not in scenes.log

@@ -23,7 +23,6 @@ typedef struct {
     int count, field;
 } survey;
 
-/* The absorbing layer is left out, as a finer grid makes it thinner. */
 static void find_greatest(place *at, const ins_domain *domain, ins_range planes, const float *values)
 {
     const int *first = domain->inner.first, *size = domain->inner.size;

@@ -64,30 +64,47 @@ void ins_allocate_steepness(ins_plan *plan)
 }
 
 /* At a node, a little ripple is a large share. So a point's ripple is held against the mean of its own
- * greatest pressure and that of the whole grid. */
+ * greatest pressure and that of the whole domain. This raises `found`: the most that the latter would have to
+ * be, and what it is. */
+static void review_planes(const ins_model *model, ins_range planes, const float *ripple,
+                          const float *greatest, double found[2])
+{
+    const int *first = model->recording.steep.domain.first, *size = model->recording.steep.domain.size;
+    float excess = (float)found[0], highest = (float)found[1];
+    for (int64_t z = ins_max(planes.first, first[2]); z < ins_min(planes.end, first[2] + size[2]); z++)
+        for (int y = first[1]; y < first[1] + size[1]; y++) {
+            const int64_t row = ((z - planes.first) * model->axis[1].points + y) * model->axis[0].points;
+            for (int64_t i = row + first[0]; i < row + first[0] + size[0]; i++) {
+                const float own = (float)(2 / INS_MOST_STEEPNESS) * ripple[i] - greatest[i];
+                excess = own > excess ? own : excess;
+                highest = greatest[i] > highest ? greatest[i] : highest;
+            }
+        }
+    found[0] = excess;
+    found[1] = highest;
+}
+
 ins_status ins_review_steepness(ins_plan *plan, ins_error *err)
 {
-    enum { PIECE = 1 << 20 };
     float *const *result = plan->recorder.result[INS_P];
     ins_arena *arena = &plan->current;
+    const ins_grid *grid = &plan->grid;
     if (!result[INS_RUN_RIPPLE] || !ins_plan_finished(plan))
         return INS_OK;
-    const int64_t floats = plan->grid.field_floats, piece = ins_min(floats, PIECE);
-    float *ripple = ins_arena_scratch(arena, piece, sizeof *ripple);
-    float *greatest = ins_arena_scratch(arena, piece, sizeof *greatest);
-    float excess = 0, highest = 0;
-    for (int64_t at = 0; at < floats; at += piece) {
-        const int64_t count = ins_min(piece, floats - at);
-        ins_arena_download(arena, ripple, result[INS_RUN_RIPPLE] + at, count, sizeof *ripple);
-        ins_arena_download(arena, greatest, result[INS_RUN_GREATEST] + at, count, sizeof *greatest);
-        for (int64_t i = 0, end = ins_arena_ok(arena) ? count : 0; i < end; i++) {
-            const float own = (float)(2 / INS_MOST_STEEPNESS) * ripple[i] - greatest[i];
-            excess = own > excess ? own : excess;
-            highest = greatest[i] > highest ? greatest[i] : highest;
+    float *bands = ins_scratch_slab(arena, grid);
+    float *planes[] = {ins_scratch_slab(arena, grid), ins_scratch_slab(arena, grid)};
+    double found[2] = {0};
+    for (int number = 0; number < ins_slab_count(grid); number++) {
+        const ins_slab slab = ins_slab_at(grid, number);
+        for (int i = 0; i < 2; i++) {
+            ins_arena_download(arena, bands, result[INS_RUN_RIPPLE + i] + slab.first_band * grid->band_floats,
+                               slab.bands * grid->band_floats, sizeof *bands);
+            ins_write_slab(arena, grid, slab, NULL, planes[i], bands);
         }
+        if (ins_arena_ok(arena))
+            review_planes(plan->model, slab.planes, planes[0], planes[1], found);
     }
     INS_TRY(ins_arena_settle(arena, err));
-    double found[] = {excess, highest};
     INS_TRY(ins_combine(plan->platform.ranks, INS_MAX_DOUBLES, found, INS_COUNT(found), err));
     plan->recorder.too_steep = found[0] > found[1];
     return INS_OK;
