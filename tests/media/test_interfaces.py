@@ -107,6 +107,16 @@ def test_a_thin_wall_lets_nothing_through(tmp_path, material, thickness, start, 
     assert behind(solve(tmp_path, [wall])) < 0.03 * behind(solve(tmp_path, []))
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("backing", ["water", BONE])
+def test_a_film_of_air_reflects_from_its_own_face(tmp_path, side, backing):
+    regions = [layer(0.07, 0.08, "air", normal=-side), layer(0.08, 50, backing, normal=-side)]
+    out = solve(tmp_path, regions, domain={"x": [-0.009, 0.009]}, source=side * 0.008)
+    before = side * out["x"] + 0.07 * MM
+    seen = (before > MM) & (before < 6 * MM)
+    assert out["p_amp_all"].ravel()[seen] == pytest.approx(2000 * abs(np.sin(K * before[seen])), abs=150)
+
+
 def layer(start, end, material, **more):
     return {"type": "layer", "from": start * MM, "to": end * MM, "material": material} | more
 

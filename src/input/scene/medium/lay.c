@@ -243,8 +243,10 @@ static ins_status copy_with_thick_walls(ins_media *media, const ins_domain *doma
     ins_media *copy;
     INS_TAKE(laying->pool, copy, 1, err);
     *copy = *media;
-    INS_TRY(ins_thicken_walls(&copy->medium, domain->spacing, laying, err));
-    INS_TRY(ins_check_covered_walls(&copy->medium, domain, laying, err));
+    INS_TRY(ins_thicken_walls(&copy->medium, domain->spacing,
+                              !media->airborne && !media->materials.first_format, laying, err));
+    if (media->has_rigid)
+        INS_TRY(ins_check_covered_walls(&copy->medium, domain, laying, err));
     INS_TRY(ins_region_tree_build(&copy->medium, laying->pool, &copy->tree, err));
     media->thickened = copy;
     return INS_OK;
@@ -257,7 +259,8 @@ ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads
     INS_TRY(check_sizes(media, domain, err));
     INS_TRY(check_walls(media, domain, err));
     INS_TRY(ins_check_scatterers(media, domain, err));
-    if (media->has_rigid)
+    media->thickened = NULL;
+    if (ins_media_has_silent(media))
         INS_TRY(copy_with_thick_walls(media, domain, &laying, err));
 
     model->c_ref = reference_speed(media, domain);
@@ -270,8 +273,8 @@ ins_status ins_media_lay(ins_media *media, const ins_domain *domain, int threads
         return ins_lay_for_stepping(media, domain, &laying, model, err);
     ins_media *sharpened;
     INS_TAKE(laying.pool, sharpened, 1, err);
-    *sharpened = *media;
-    INS_TRY(ins_sharpen_solids(&media->medium, &laying, &sharpened->medium, err));
+    *sharpened = *ins_media_as_laid(media);
+    INS_TRY(ins_sharpen_solids(&ins_media_as_laid(media)->medium, &laying, &sharpened->medium, err));
     INS_TRY(ins_lay_for_stepping(sharpened, domain, &laying, model, err));
     return lay_solid(sharpened, domain, &laying, &model->medium.solid, err);
 }

@@ -6,6 +6,7 @@
 #include "problem/medium/rigid.h"
 
 #define ROUNDING 1e-9
+enum { THINNEST_FILM = 2 }; /* in grid points. The grid widens a thinner one, but to both sides */
 
 /* 1 if two surfaces are parallel planes or concentric spheres, -1 if planes with opposite vectors, else 0. */
 static double alignment(const ins_surface *one, const ins_surface *other)
@@ -46,7 +47,8 @@ static bool is_rigid(const ins_painting *painting, const ins_region *region)
 
 static bool may_cut(const ins_painting *painting, const ins_region *shape, const ins_region *wall)
 {
-    return shape == wall || (!is_rigid(painting, shape) && !shape->lens);
+    const ins_paint *its = &painting->palette.paints[shape->paint];
+    return shape == wall || (!(is_rigid(painting, wall) ? its->rigid : its->gas) && !shape->lens);
 }
 
 /* From a face to the wall's other side, or to where a later shape begins, if that is below `least`. */
@@ -91,16 +93,20 @@ static bool is_narrow(const ins_region *wall, const ins_surface *face, double le
     return false;
 }
 
-ins_status ins_thicken_walls(ins_painting *painting, double spacing, const ins_laying *laying, ins_error *err)
+ins_status ins_thicken_walls(ins_painting *painting, double spacing, bool gas_reflects,
+                             const ins_laying *laying, ins_error *err)
 {
-    const double least = INS_THINNEST_WALL * spacing;
     const ins_region *stated = painting->regions;
     INS_TAKE(laying->pool, painting->regions, painting->count, err);
     for (int i = 0; i < painting->count; i++)
         painting->regions[i] = stated[i];
     for (ins_region *wall = painting->regions; wall < painting->regions + painting->count; wall++) {
         INS_TRY(ins_check_stop(laying->stop, err));
-        for (int s = 0; is_rigid(painting, wall) && s < wall->shape_surfaces; s++)
+        const ins_paint *paint = &painting->palette.paints[wall->paint];
+        const double least = spacing * (paint->rigid                 ? INS_THINNEST_WALL
+                                        : paint->gas && gas_reflects ? THINNEST_FILM
+                                                                     : 0);
+        for (int s = 0; least > 0 && s < wall->shape_surfaces; s++)
             if (!is_narrow(wall, &wall->surfaces[s], least))
                 thicken(painting, wall, wall->surfaces[s], least);
     }
