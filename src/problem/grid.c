@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "problem/sinc.h"
+#include "problem/survey.h"
 #include "solver/fft/line.h"
 
 #include <math.h>
@@ -92,15 +93,39 @@ bool ins_has_barrier(const ins_request *request, int a)
     return request->loss_at && ins_design_frequency(request) > 0 && loss_across(request, a) > MOST_DECIBELS;
 }
 
+/* The design's, or else that of a source's samples; 0 if there is neither. */
+static double main_frequency(const ins_request *request)
+{
+    const ins_drive *drive = ins_first_drive(request);
+    if (ins_design_frequency(request) > 0 || !drive)
+        return ins_design_frequency(request);
+    const ins_spectrum spectrum = ins_spectrum_of_samples(&drive->wave, 1);
+    const double rate = drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / request->dt;
+    return spectrum.energy > 0 ? ins_spectrum_frequency(&spectrum, rate) : 0;
+}
+
+/* Along a radius the layer is not perfectly matched, and has to be a few wavelengths thick. An initial
+ * pressure holds waves of any length, so its layer is as thick as the domain is large. */
+static double radial_pml_points(const ins_request *request)
+{
+    const double frequency = main_frequency(request), spacing = request->axis[1].spacing;
+    const double size =
+        fmax(request->axis[0].points * request->axis[0].spacing / spacing, request->axis[1].points);
+    const double for_drive =
+        frequency > 0 ? MOST_PML * request->slowest / frequency / spacing / INS_POINTS_PER_WAVELENGTH : 0;
+    const double wanted = fmax(for_drive, request->has_p0 ? size : 0);
+    return fmin(fmax(ceil(wanted - 1e-6), MOST_PML), MOST_RADIAL_PML);
+}
+
 /* On a finer grid the layer keeps its thickness in metres. Along a straight axis it is perfectly matched, and
- * gains nothing beyond some 20 points. Along a radius it is not, and has to be a few wavelengths thick. */
+ * gains nothing beyond some 20 points. */
 static double pml_points(const ins_problem *problem, int a)
 {
     const ins_request *request = &problem->request;
     if (is_periodic(request, a) || request->axis[a].pml_size > 0)
         return is_periodic(request, a) ? 0 : request->axis[a].pml_size;
     if (ends_of(request, a) == 1)
-        return fmin(ceil(MOST_PML * refinement(problem, a) - 1e-6), MOST_RADIAL_PML);
+        return problem->defaults->first_format ? MOST_PML : radial_pml_points(request);
     if (!problem->defaults->first_format && ins_has_barrier(request, a))
         return MOST_PML;
     return fmin(ceil(usual_pml(problem) * refinement(problem, a) - 1e-6), MOST_PML);

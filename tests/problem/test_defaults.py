@@ -90,6 +90,20 @@ def test_refining_an_axisymmetric_scene_keeps_its_edges_silent(points):
     assert results["p_amp"] == pytest.approx(2 * np.pi * 250e3 / 1500 * (0.5 * MM) ** 2 / (2 * x), rel=0.01)
 
 
+@pytest.mark.parametrize("source", ["samples", "p0"])
+def test_a_fine_axisymmetric_array_keeps_its_edges_silent(source):
+    """A spherical wave, which has passed the sensor well before an echo could come."""
+    x, y = np.ogrid[-16:48, :32]
+    ball, time = np.exp(-(x**2 + y**2) / 36), np.linspace(0, 1, 41)
+    samples = {"source_points": np.argwhere(ball > 1e-3), "source_weights": ball[ball > 1e-3]}
+    samples |= {"source_p": np.sin(2 * np.pi * time) * np.sin(np.pi * time) ** 2, "source_sample_rate": 20e6}
+    given = {"shape": ball.shape, "spacing": MM / 8, "axisymmetric": 1, "sensor_points": [(46, 0)]}
+    found = tube(
+        **given | (samples if source == "samples" else {"source_points": None, "p0": ball}), duration=12e-6
+    )
+    assert abs(found["p"][0, found["t"] > 6e-6]).max() < 0.015 * abs(found["p"]).max()
+
+
 def test_the_radial_velocity_of_a_spherical_wave_next_to_the_axis():
     radii = np.array([0.3, 1, 2.5]) * MM
     results = scene(
