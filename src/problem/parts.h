@@ -54,7 +54,9 @@ ins_status ins_check_request(const ins_problem *problem, ins_error *err);
 ins_status ins_check_size(const ins_problem *problem, ins_error *err);
 ins_status ins_check_recording(const ins_problem *problem, ins_error *err);
 ins_status ins_check_sensors(const ins_problem *problem, ins_error *err);
-/* Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been loaded. */
+
+/* resolution.c. Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been
+ * loaded. */
 ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_error *err);
 
 static inline bool ins_has_compressibility(const ins_medium *medium)

@@ -4,11 +4,9 @@
 #include "base/os/host.h"
 #include "problem/survey.h"
 
-#define FEWEST_POINTS_PER_WAVELENGTH 3.0
-/* Behind a face of bone, the error is under 2 % from here on, and 4 to 12 % on coarser grids. */
-#define FEWEST_POINTS_BESIDE_BONE 4.5
 #define SLOWEST_SOUND 50.0
 #define FASTEST_SOUND 20000.0
+#define DENSEST_MATTER 25000.0
 #define DENSEST_GAS 20.0
 #define FASTEST_GAS 1400.0
 
@@ -24,6 +22,11 @@ ins_status ins_check_request(const ins_problem *problem, ins_error *err)
         INS_TRY(ins_object(problem, INS_ITEM_SPEED, err, "reaches %g; expected a speed from %g to %g m/s",
                            request->slowest < SLOWEST_SOUND ? request->slowest : request->fastest,
                            SLOWEST_SOUND, FASTEST_SOUND));
+    if (request->kind == INS_FROM_ARRAYS && request->heaviest > fmax(DENSEST_MATTER, 25 * request->lightest))
+        return ins_refuse(problem, INS_ITEM_DENSITY, err,
+                          "reaches %g; expected at most %g kg/m^3, since more sound would pass and not less. "
+                          "For a wall, use a scene and its material \"rigid\"",
+                          request->heaviest, DENSEST_MATTER);
     if (request->heaviest > 0 && request->heaviest < DENSEST_GAS && request->slowest > FASTEST_GAS)
         ins_warn(problem, INS_ITEM_DENSITY,
                  "is at most %g kg/m^3, as in a gas, but no gas carries sound at %g m/s", request->heaviest,
@@ -57,39 +60,6 @@ ins_status ins_check_size(const ins_problem *problem, ins_error *err)
                      size[1], size[2], ins_bytes_text(bytes).text, ranks > 1 ? " on each rank" : "",
                      ins_bytes_text(room).text);
     return INS_ENOMEM;
-}
-
-/* Noise or an impulse has much of its energy beyond any grid, and is still a fair source. */
-ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_error *err)
-{
-    const ins_model *model = &problem->model;
-    const ins_drive *drive = ins_first_drive(&problem->request);
-    const double highest = ins_highest_frequency(model, slowest);
-    double frequency = drive ? drive->wave.frequency : 0, lost = frequency >= highest, flat = 0;
-    if (!drive || drive->wave.kind == INS_SAMPLED_WAVE) {
-        const double rate = drive && drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / model->dt;
-        const ins_spectrum spectrum = drive ? ins_spectrum_of_samples(&drive->wave, rate / (2 * highest))
-                                            : ins_spectrum_of_sources(model, highest);
-        flat = 1 - 2 * highest / rate; /* what white noise would lose */
-        frequency = ins_spectrum_frequency(&spectrum, rate);
-        lost = spectrum.energy > 0 ? 1 - spectrum.held / spectrum.energy : 0;
-    }
-    const double points = 2 * highest / frequency;
-    if (points <= 2 && lost > fmax(0.75, (1 + flat) / 2))
-        return ins_object(
-            problem, INS_ITEM_SPACING, err,
-            "has %.3g points a wavelength at %.4g MHz and %.5g m/s; expected more than 2, and better 6",
-            points, 1e-6 * frequency, slowest);
-    const bool contrast = problem->request.fastest > 1.5 * slowest;
-    if (points > 2 && points < 0.99 * (contrast ? FEWEST_POINTS_BESIDE_BONE : FEWEST_POINTS_PER_WAVELENGTH))
-        ins_warn(problem, INS_ITEM_SPACING,
-                 "has only %.3g points a wavelength at %.4g MHz and %.5g m/s; 6 are safer", points,
-                 1e-6 * frequency, slowest);
-    else if (lost > 0.03)
-        ins_warn(problem, INS_ITEM_SPACING,
-                 "holds waves up to %.4g MHz, and %.0f %% of the source's energy lies above that",
-                 1e-6 * highest, 100 * lost);
-    return INS_OK;
 }
 
 static ins_status check_harmonics(const ins_problem *problem, ins_error *err)

@@ -169,12 +169,36 @@ def test_samples_beyond_the_grid_are_refused_and_never_aliased(waveform):
     clean = scene(domain=grid, drive=waveform(0.5e6))["p_max_all"]
     with pytest.raises(insonify.InputError, match=r"points a wavelength at 10.5 MHz"):
         scene(domain=grid, drive=waveform(10.5e6))
-    with pytest.raises(insonify.InputError, match=r"steeper than a grid for up to 1.5 MHz"):
+    with pytest.raises(insonify.InputError, match=r"up to 1.5 MHz, and 50 % of the source's energy"):
         scene(domain=grid, drive=waveform(0.5e6, 10.5e6))
     with Said() as said:
         mixed = scene(keep_steep=True, domain=grid, drive=waveform(0.5e6, 10.5e6))
     assert error(mixed["p_max_all"], clean) < 0.002
     assert "50 % of the source's energy lies above" in said.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("drive", "points", "cause"),
+    [(TONE, 2.4, "at least 2.75"), (TONE | {"cycles": 1}, 4, "energy lies above")],
+)
+def test_a_grid_that_would_weaken_the_drive_is_refused(drive, points, cause):
+    with pytest.raises(insonify.InputError, match=cause):
+        scene(domain=SMALL | {"points_per_wavelength": points}, drive=drive)
+
+
+def test_an_array_is_refused_for_sound_beyond_its_grid_and_not_for_noise():
+    time = np.arange(400) / 40e6
+    low, high = np.hanning(400) * np.sin(2 * np.pi * np.outer([0.5e6, 2e6], time))
+    noise = np.random.default_rng(1).normal(size=400)
+    with pytest.raises(insonify.InputError, match=r"up to 1.5 MHz, and 14 % of the source's energy"):
+        tube(source_p=low + 0.4 * high, source_sample_rate=40e6)
+    for signal in low + 0.2 * noise, np.hanning(9):
+        assert abs(tube(source_p=signal, source_sample_rate=40e6)["p"]).max() > 0.1
+
+
+def test_an_array_cannot_make_a_wall_from_a_huge_density():
+    with pytest.raises(insonify.InputError, match=r"density reaches 1e\+06; .* \"rigid\""):
+        tube(density=np.where(np.arange(64) < 30, 1e3, 1e6)[:, None], source_p=[0, 1, 0], dt=1e-8)
 
 
 @pytest.mark.long

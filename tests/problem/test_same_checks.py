@@ -6,10 +6,10 @@ from tests.problem.routes import ROUTES, Job, outcome
 
 # What is said; whether it is refused; the item's name in a file, a scene and arrays.
 FAULTS = {
-    "coarse grid": (Job(frequency=1.2e6), "points a wavelength at 1.", False, "dx domain.spacing spacing"),
+    "coarse grid": (Job(frequency=1.06e6), "points a wavelength at 1.", False, "dx domain.spacing spacing"),
     "grid too coarse": (
         Job(frequency=2e6),
-        "expected more than 2, and better 6",
+        "expected at least 2.75, and better 6",
         True,
         "dx domain.spacing spacing",
     ),

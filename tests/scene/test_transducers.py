@@ -255,6 +255,6 @@ def test_a_file_of_elements_equals_the_same_transducers(scenes):
         shape | {"type": "rectangle", "position": [0.001, 0.002, 0]},
         shape | {"type": "rectangle", "position": [0.002, 0, -0.0015], "pressure": 0.5, "phase": 2},
     ]
-    scene = {"domain": domain((0, 8), (-4, 4), (-4, 4), spacing=1, pml=4), "drive": TONE | {"cycles": 2}}
+    scene = {"domain": domain((0, 8), (-4, 4), (-4, 4), spacing=1, pml=4), "drive": TONE | {"cycles": 4}}
     got, want = (scenes.run(scene | {"transducers": each})["p_max_all"] for each in ([array], singles))
     assert error(got, want) < 1e-5

@@ -37,6 +37,8 @@ ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, co
      * the highest of them, so it has kinks, and peaks that are narrower than any wave's. */
     if (drive.abrupt)
         *points = fmax(*points, echoes ? FOR_ABRUPT_ECHO : periods < 1.5 ? FOR_ABRUPT_CYCLE : 0);
+    if (wave->kind == INS_BURST_WAVE && wave->cycles < 1) /* its length then sets its band */
+        *points = fmax(*points, round(INS_POINTS_PER_WAVELENGTH / wave->cycles));
     /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
     *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
     /* They may also hold a second tone, sweep, or have steep edges. */
