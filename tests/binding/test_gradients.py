@@ -357,4 +357,4 @@ def emulate(script):
 def test_a_velocity_source_has_its_gradients(name, rate):
     sim = simulation(**PULSE, **layout((13, 10)), alpha_power=1.1, source_sample_rate=rate)
     given = medium((13, 10)) | {name: 1e-6 * np.hanning(30)}
-    assert_matches_differences(sim, given, on_series, {name: 1e-7, "sound_speed": 8, "density": 12}, 2e-3)
+    assert_matches_differences(sim, given, on_series, {name: 1e-7, "sound_speed": 12, "density": 12}, 2e-3)
