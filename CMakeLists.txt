@@ -19,8 +19,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${INSONIFY_WERROR}>:-Werror>)
 if(INSONIFY_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
-    add_compile_definitions(always_inline=unused) # instrumenting every inlined copy takes minutes
+    # Instrumenting every inlined copy takes minutes, and the instruments provoke false warnings.
+    # A target with the property UNSANITIZED keeps the usual flags.
+    set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1 -Dalways_inline=unused -Wno-error)
+    add_compile_options("$<$<NOT:$<BOOL:$<TARGET_PROPERTY:UNSANITIZED>>>:${flags}>")
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -141,6 +141,7 @@ def test_an_export_is_refused(scenes):
     assert done.returncode == 1 and "not solved in a k-Wave file" in done.stderr
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("grey", [False, True])
 def test_a_scan_full_of_specks_and_pores_is_stable(solver, grey):
     noise = gaussian_filter(np.random.default_rng(0).normal(size=(60, 60)), 1.5)
