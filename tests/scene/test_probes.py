@@ -12,7 +12,7 @@ from tests.scene.test_transducers import PLANE, ROW, TONE, amplitude_error, midp
 def elements(scenes, transducer, size=10, dimensions=3, frequency=FREQUENCY):
     """Runs for a moment, on a coarse grid."""
     box = domain((-size, 2), *[(-size, size)] * (dimensions - 1), spacing=4e5 / frequency, pml=2)
-    drive = {"frequency": frequency, "cycles": 1}
+    drive = {"frequency": frequency, "cycles": 2}
     scene = {"domain": box, "time": {"duration": 0.1 / frequency}, "drive": drive}
     output = scenes.run(scene | {"transducers": [transducer | {"pressure": 1}]})
     return {name[8:]: values for name, values in output.items() if name.startswith("element_")}
