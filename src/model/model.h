@@ -163,19 +163,29 @@ typedef struct {
     ins_box domain;           /* the part of the grid that is judged */
 } ins_steep_recording;
 
+/* Where a tone has arrived in full when its last window opens. Elsewhere the window holds silence or the
+ * ramp. */
+typedef struct {
+    const bool *missed_sensors; /* by their numbers; NULL if it has arrived everywhere */
+    ins_box sources;
+    double path; /* that it has gone from there, in m; below 0 if it is still rising */
+} ins_arrival;
+
 typedef struct {
     ins_sensors sensors;
     ins_trace trace;
     int64_t first_step;     /* the first that is sampled */
     int64_t window_start;   /* no window starts before this step, nor before first_step */
     int64_t snapshot_steps; /* the pressure on the grid is kept after step 1, and then this often; or 0 */
-    bool rms_in_window;     /* rms values cover the last window, as means do, and not every sampled step */
+    bool continuous;    /* the drive is stated as a tone, so a trace too is measured over the last window */
+    bool rms_in_window; /* rms values cover the last window, as means do, and not every sampled step */
     /* Centred velocities have only INS_SERIES. Intensity, on all axes or none, and heating have only means,
      * and nothing else has. Only the pressure has tones (ins_want_tones). Nothing of z is wanted in 2D. */
     bool wanted[INS_QUANTITIES][INS_STATISTICS];
     bool velocities_on_grid; /* every velocity result is moved onto the grid points; k-Wave's are staggered */
     bool exposure;           /* time stepping keeps the INS_RUN_ results, for the safety figures */
     ins_steep_recording steep;
+    ins_arrival arrival;
     double frequency;        /* of the tones, in Hz; 0 if there is none */
     double steady_tolerance; /* the run ends once the amplitude changes by less; 0 to do every step */
     /* For the exposure to a pulse; otherwise NULL. Gives a bit for each material whose peaks are sought

@@ -202,8 +202,7 @@ ins_status ins_problem_complete(ins_problem *problem, ins_error *err)
     problem->new_grid = false;
     model->recording.steep = ins_choose_steep_recording(problem);
     INS_TRY(make_sources(problem, err));
-    ins_choose_window_of_samples(problem);
-    return INS_OK;
+    return ins_choose_window(problem, err);
 }
 
 ins_header ins_problem_header(const ins_problem *problem)

@@ -41,9 +41,12 @@ ins_status ins_choose_step(ins_problem *problem, ins_error *err);
 /* Sets the step count and the window of `model`, which `request` asks for. */
 ins_status ins_choose_duration(const ins_problem *problem, const ins_request *request, ins_model *model,
                                ins_error *err);
-/* Once the sources are made. */
-void ins_choose_window_of_samples(ins_problem *problem);
+/* The first step of the run's last few periods. */
+int64_t ins_last_periods(const ins_model *model);
 double ins_cfl(const ins_model *model, double fastest);
+
+/* window.c: once the sources are made. */
+ins_status ins_choose_window(ins_problem *problem, ins_error *err);
 
 /* sources.c */
 ins_status ins_make_source(const ins_problem *problem, const ins_model *model, const ins_drive *drive,

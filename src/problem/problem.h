@@ -79,6 +79,7 @@ struct ins_problem {
     int input_count;
     const struct ins_defaults *defaults;
     bool chosen, laid, announced, laid_has_p0;
+    bool samples_end;     /* before the last window of a run until steady */
     ins_request laid_for; /* what its pointers lead to may have changed since */
     double laid_frequency;
     ins_medium laid_medium; /* as the input gave it */

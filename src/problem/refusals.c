@@ -124,23 +124,6 @@ static ins_status check_window(const ins_problem *problem, ins_error *err)
     return INS_OK;
 }
 
-/* A ramp or a delay puts off the wave's arrival. The solver warns of a window within the first crossing. */
-static void warn_of_late_rise(const ins_problem *problem)
-{
-    const ins_request *request = &problem->request;
-    const ins_model *model = &problem->model;
-    if (model->recording.steady_tolerance > 0 || request->slowest == 0)
-        return;
-    const ins_run_times times = ins_times_of(problem);
-    const double crossing = times.crossing * request->slowest / request->fastest;
-    const double start = (double)ins_first_window(model).first_step * model->dt;
-    if (start >= crossing && start < times.drive + crossing)
-        ins_warn(problem, INS_ITEM_DURATION,
-                 "starts the window at %.4g us, but the drive rises until %.4g us and then takes %.4g us to "
-                 "cross the domain, so its amplitudes may be too low",
-                 1e6 * start, 1e6 * times.drive, 1e6 * crossing);
-}
-
 static ins_status check_timing(const ins_problem *problem, const ins_drive *drive, ins_error *err)
 {
     const ins_model *model = &problem->model;
@@ -158,12 +141,6 @@ static ins_status check_timing(const ins_problem *problem, const ins_drive *driv
         ins_warn(problem, INS_ITEM_DURATION,
                  "ends the run at %.4g us, but the burst lasts until %.4g us, so its peaks may be too low",
                  1e6 * end, 1e6 * risen);
-    if (frequency > 0 && ins_uses_window(&model->recording) && risen > end - 1 / frequency)
-        ins_warn(problem, INS_ITEM_DURATION,
-                 "ends the run at %.4g us, but the drive rises until %.4g us, so its amplitudes are too low",
-                 1e6 * end, 1e6 * risen);
-    else if (frequency > 0 && ins_uses_window(&model->recording))
-        warn_of_late_rise(problem);
     return INS_OK;
 }
 

@@ -63,6 +63,12 @@ static ins_status check_settled(const ins_problem *problem, ins_error *err)
 {
     const ins_recording *recording = &problem->model.recording;
     ins_error cause;
+    if (problem->samples_end && ins_sim_steps_done(problem->sim) == problem->model.steps) {
+        ins_warn(problem, INS_ITEM_DRIVE,
+                 "ends before the field is steady, so amplitudes, phases, means and rms values are NaN; give "
+                 "more samples");
+        ins_sim_leave_out_window(problem->sim);
+    }
     if (!ins_still_rings(problem, &cause))
         return INS_OK;
     bool lost = false, kept = recording->snapshot_steps > 0;
@@ -91,6 +97,7 @@ ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
             status = problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err);
     if (!problem->finer_points)
         ins_warn_of_steepness(problem);
+    ins_sim_blank_window(problem->sim, true);
     return status == INS_ESTOPPED
                ? ins_fail(err, status, "stopped after the time loop, while its results were worked out")
                : status;

@@ -148,8 +148,7 @@ static double default_duration(const ins_problem *problem, const ins_request *re
                                                           : PASSAGES_TO_SETTLE * (passage + window));
 }
 
-/* The first step of the run's last few periods. */
-static int64_t last_periods(const ins_model *model)
+int64_t ins_last_periods(const ins_model *model)
 {
     const double steps = ceil(INS_STEADY_PERIODS / model->recording.frequency / model->dt - ROUNDING);
     return (int64_t)fmax(0, (double)model->steps - steps);
@@ -189,7 +188,7 @@ static ins_status choose_first_step(const ins_problem *problem, const ins_reques
     recording->first_step = request->first_step != INS_OPEN ? request->first_step
                             : request->start != INS_OPEN
                                 ? (int64_t)ceil(request->start / model->dt - ROUNDING)
-                            : at_end ? last_periods(model)
+                            : at_end ? ins_last_periods(model)
                                      : 0;
     return INS_OK;
 }
@@ -215,25 +214,9 @@ ins_status ins_choose_duration(const ins_problem *problem, const ins_request *re
     if (tone > 0 && !problem->defaults->first_format) {
         const double settled =
             (drive_time(problem, request, model->dt) + passage_time(problem, request)) / model->dt;
-        const bool watched = recording->steady_tolerance > 0 && settled < (double)last_periods(model);
-        recording->window_start = watched ? (int64_t)settled : last_periods(model);
-        recording->rms_in_window = true;
+        const bool watched = recording->steady_tolerance > 0 && settled < (double)ins_last_periods(model);
+        recording->window_start = watched ? (int64_t)settled : ins_last_periods(model);
+        recording->continuous = recording->rms_in_window = true;
     }
     return INS_OK;
-}
-
-/* Samples that go on to the end are a tone, and its amplitude is taken there. Those that end are a pulse,
- * whose spectrum is taken over all of the run. */
-void ins_choose_window_of_samples(ins_problem *problem)
-{
-    ins_model *model = &problem->model;
-    ins_recording *recording = &model->recording;
-    const bool open = problem->request.first_step == INS_OPEN && problem->request.start == INS_OPEN &&
-                      recording->steady_tolerance == 0 && problem->settings.resumed_format != 1;
-    if (!open || ins_tone_frequency(&problem->request) > 0 || recording->frequency == 0 ||
-        !ins_uses_window(recording))
-        return;
-    const double at_end = ins_signal_peak(model, last_periods(model));
-    if (at_end > ins_signal_peak(model, 0) / 2)
-        recording->window_start = last_periods(model);
 }

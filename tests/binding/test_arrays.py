@@ -170,7 +170,7 @@ def test_a_scene_gives_the_programs_results_from_a_path_or_a_dict(tmp_path):
     scene = {
         "version": 1,
         "domain": {"x": ["2 mm", "14 mm"], "y": np.array([-4e-3, 4e-3])},
-        "time": {"duration": 1.6e-5},
+        "time": {"duration": 2.2e-5},
         "drive": {"frequency": "500 kHz"},
         "transducers": [{"type": "line", "length": "4 mm", "position": ["3 mm", 0], "pressure": "60 kPa"}],
     }

@@ -256,15 +256,50 @@ def test_a_frequency_without_its_unit_is_refused():
         scene(drive={"frequency": 500})
 
 
-def test_an_amplitude_taken_during_the_ramp_gets_a_warning():
+def test_an_amplitude_taken_during_the_ramp_is_left_out():
     with Said() as said:
-        scene(drive=TONE | {"ramp": 60}, time={"duration": 10e-6})
-    assert any("rises until 120 us" in line for line in said.warnings)
+        results = scene(
+            drive=TONE | {"ramp": 60},
+            time={"duration": 10e-6},
+            record={"results": ["p_amp_all", "p_max_all"]},
+        )
+    assert any("rises until 108 us" in line for line in said.warnings)
+    assert np.isnan(results["p_amp_all"]).all() and results["p_max_all"].max() > 0
 
 
-@pytest.mark.parametrize("late", [{"source_delays": 50e-6}, {"source_ramp": 30}], ids=str)
-@pytest.mark.parametrize("duration", [70e-6, 100e-6])
-def test_so_does_one_taken_before_the_risen_wave_has_arrived(late, duration):
-    with Said() as said:
-        results = tube(source_p=1, source_frequency=500e3, record="p_amp", duration=duration, **late)
-    assert bool(said.warnings) == (results["p_amp"][1] < 0.99) == (duration == 70e-6)
+SAMPLED = np.sin(np.pi * np.arange(700) / 8) * np.minimum(1, np.arange(700) / 32)  # 500 kHz at 8 MHz
+AS_SAMPLES = {"source_p": SAMPLED, "source_sample_rate": 8e6, "source_frequency": None, "frequency": 500e3}
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        {"source_delays": 50e-6},
+        {"source_ramp": 30},
+        {"duration": 22e-6},
+        AS_SAMPLES | {"source_p": np.r_[np.zeros(400), SAMPLED]},
+    ],
+    ids=["delay", "ramp", "far", "samples"],
+)
+def test_so_is_one_where_the_risen_wave_has_not_arrived(late):
+    record = ["p_amp", "p_rms", "I_avg", "p_amp_all", "p_max"]
+    results = tube(**{"source_p": 1, "source_frequency": 500e3, "duration": 70e-6, "record": record} | late)
+    for name, right in {"p_amp": 1, "p_rms": 0.5**0.5, "Ix_avg": 1 / 3e6}.items():
+        assert results[name] == pytest.approx([right, np.nan], rel=0.02, nan_ok=True)
+    field = results["p_amp_all"][8:, 0]
+    assert np.isnan(field[-1]) and field[np.isfinite(field)] == pytest.approx(1, rel=0.02)
+    assert np.isfinite(results["p_max"]).all()
+
+
+@pytest.mark.parametrize(
+    "timing", [{"until_steady": 1e-3}, {"duration": 60e-6}, {"duration": 60e-6, "frequency": None}], ids=str
+)
+def test_the_rms_of_a_sampled_tone_leaves_out_the_silence(timing):
+    results = tube(**AS_SAMPLES | timing, record=["p_rms", "I_avg"])
+    assert results["p_rms"] == pytest.approx(0.5**0.5, rel=0.01)
+    assert results["Ix_avg"] == pytest.approx(1 / 3e6, rel=0.02)
+
+
+def test_samples_that_end_before_the_field_is_steady_have_no_amplitude():
+    results = tube(**AS_SAMPLES | {"source_p": SAMPLED[:100]}, until_steady=1e-3, record=["p_amp", "p_max"])
+    assert np.isnan(results["p_amp"]).all() and results["p_max"] == pytest.approx(1, rel=0.1)

@@ -38,7 +38,7 @@ def ball(dimensions, beam=0):
                 },
             ],
         },
-        "drive": {"frequency": FREQUENCY, "ramp": 1},
+        "drive": {"frequency": FREQUENCY, "cycles": 2},
         "time": {"duration": 6.2e-6},
         "transducers": [{"type": "point", "position": turned(-3, -1, 0), "pressure": 1e5}],
         "record": {"results": RESULTS},
@@ -76,12 +76,12 @@ def test_the_emulated_gpu_matches_the_cpu(build, solver, tmp_path):
 
 @pytest.mark.parametrize("drive", [{"frequency": FREQUENCY}, {"frequency": FREQUENCY, "cycles": 2}])
 def test_a_run_resumes_from_a_checkpoint(scenes, drive):
-    scene = ball(2) | {"drive": drive}
+    scene = ball(2) | {"drive": drive, "time": {"duration": 21e-6}}
     flags = "--frequency", FREQUENCY
     expected = scenes.run(scene, *flags)
     for leg in range(10):
         found = scenes.output(
-            "run", "scene.yaml", *flags, "--checkpoint_file", "state", "--checkpoint_timesteps", 70
+            "run", "scene.yaml", *flags, "--checkpoint_file", "state", "--checkpoint_timesteps", 240
         )
         if not (scenes.folder / "state").exists():
             assert leg > 0

@@ -79,7 +79,7 @@ ins_status ins_measure_trace(ins_sim *sim, const ins_model *model, ins_pulse_fig
     INS_TRY(ins_renew((void *)&trace, (double)model->steps, sizeof *trace, "the target's waveform", err));
     const ins_status status = ins_sim_read_trace(sim, trace, err);
     *figures = ins_measure_pulse(trace, steps, 1 / model->dt);
-    if (model->recording.rms_in_window) {
+    if (model->recording.continuous) {
         const int64_t window = ins_min(ins_first_window(model).steps, steps);
         figures->mean_square = ins_sum_of_squares(trace + steps - window, window) / (double)window;
     }

@@ -1,0 +1,261 @@
+/* What the window of amplitudes and means holds: whether samples are a tone, and where a tone has arrived. */
+#include "problem/parts.h"
+
+#include "model/geometry.h"
+#include "problem/survey.h"
+
+#include <math.h>
+
+#define RISEN 0.975      /* of a tone's amplitude */
+#define RISEN_RAMP 0.9   /* the share of a raised cosine that it takes to get there */
+#define LOUD_ENTRY 0.25  /* of a source's largest weight; the tails of a spread surface are below it */
+#define FEWEST_STEPS 4   /* in a period */
+#define MOST_CHANGE 0.02 /* of a tone from one period to the next */
+
+static double rate_of(const ins_wave *wave, double dt)
+{
+    return wave->sample_rate > 0 ? wave->sample_rate : 1 / dt;
+}
+
+static double latest_delay(const ins_drive *drive)
+{
+    double latest = 0;
+    for (int64_t e = 0; e < drive->element_count; e++)
+        latest = fmax(latest, drive->elements[e].delay);
+    return latest;
+}
+
+/* In samples, if the last few periods up to sample `last` repeat each other; otherwise 0. */
+static double period_before(const ins_series *series, int64_t last)
+{
+    double rises[INS_STEADY_PERIODS + 1] = {0}; /* through 0, from the last one back */
+    int count = 0;
+    for (int64_t n = last; n > 0 && count < INS_COUNT(rises); n--) {
+        const double before = series->values[(n - 1) * series->stride],
+                     now = series->values[n * series->stride];
+        if (before < 0 && now >= 0)
+            rises[count++] = (double)n - now / (now - before);
+    }
+    const double period = count == INS_COUNT(rises) ? (rises[0] - rises[count - 1]) / (count - 1) : 0;
+    if (period == 0 || (double)last - rises[0] > period + 1)
+        return 0;
+    ins_sinc_kernel kernel;
+    ins_kernel_fill(&kernel);
+    double change = 0, energy = 0;
+    for (int64_t n = (int64_t)rises[count - 2]; n <= last; n++) {
+        const double now = series->values[n * series->stride];
+        change += pow(now - ins_series_at(series, &kernel, (double)n - period, 1), 2);
+        energy += now * now;
+    }
+    return change < MOST_CHANGE * MOST_CHANGE * energy ? period : 0;
+}
+
+/* Of samples that are a steady tone when the run ends; otherwise 0. */
+static double frequency_at_end(const ins_model *model, const ins_drive *drive)
+{
+    const double rate = rate_of(&drive->wave, model->dt);
+    const double last = floor(((double)(model->steps - 1) * model->dt - latest_delay(drive)) * rate);
+    if (last < 0 || last > (double)drive->wave.sample_count + 1 + rate * model->dt)
+        return 0;
+    const ins_series series = ins_loudest_series(&drive->wave);
+    const double period = period_before(&series, ins_min((int64_t)last, series.count - 1));
+    const double steps = period / rate / model->dt,
+                 sampled = (double)(model->steps - model->recording.first_step);
+    return steps > FEWEST_STEPS && sampled >= INS_STEADY_PERIODS * steps ? rate / period : 0;
+}
+
+static bool wants(const ins_recording *recording, ins_statistic statistic)
+{
+    bool any = false;
+    for (int quantity = 0; quantity < INS_QUANTITIES; quantity++)
+        any |= recording->wanted[quantity][statistic];
+    return any;
+}
+
+/* Samples that go on to the end are a tone, and its results are taken there. Those that end are a pulse,
+ * whose spectrum is taken over all of the run. True for a tone. */
+static bool choose_window_of_samples(ins_problem *problem, const ins_drive *drive)
+{
+    ins_model *model = &problem->model;
+    ins_recording *recording = &model->recording;
+    const bool as_in_kwave = !drive || problem->request.exported, watched = recording->steady_tolerance > 0;
+    const bool of_pulse =
+        model->heating || wants(recording, INS_INTEGRAL) || wants(recording, INS_INTEGRAL_ALL);
+    const bool rms = !as_in_kwave && wants(recording, INS_RMS);
+    if (!rms && !ins_uses_window(recording))
+        return false;
+    const double found = as_in_kwave || of_pulse ? 0 : frequency_at_end(model, drive);
+    recording->frequency = recording->frequency > 0 ? recording->frequency : found;
+    const bool open = problem->request.first_step == INS_OPEN && problem->request.start == INS_OPEN;
+    if (recording->frequency == 0)
+        return false;
+    const int64_t first = ins_last_periods(model);
+    const bool lasts = first > 0 && ins_signal_peak(model, first) > ins_signal_peak(model, 0) / 2;
+    if (!watched && found == 0 && !(open && lasts))
+        return false;
+    recording->window_start = watched ? 0 : first;
+    problem->samples_end = watched && !as_in_kwave && !lasts && found == 0;
+    recording->rms_in_window = rms;
+    return true;
+}
+
+/* When the last column first comes near its own peak. */
+static double time_samples_rise(const ins_wave *wave, double dt)
+{
+    int64_t latest = 0;
+    for (const float *column = wave->samples; column < wave->samples + wave->columns; column++) {
+        float peak = 0;
+        for (int64_t n = 0; n < wave->sample_count; n++)
+            peak = fmaxf(peak, fabsf(column[n * wave->columns]));
+        int64_t n = 0;
+        while (fabsf(column[n * wave->columns]) < RISEN * peak)
+            n++;
+        latest = ins_max(latest, n);
+    }
+    return (double)latest / rate_of(wave, dt);
+}
+
+static double time_risen(const ins_problem *problem, const ins_drive *drive)
+{
+    const double dt = problem->model.dt;
+    return drive->wave.kind == INS_TONE_WAVE
+               ? ins_times_of(problem).drive -
+                     (1 - RISEN_RAMP) * ins_wave_length(&drive->wave, problem->defaults, dt)
+               : latest_delay(drive) + time_samples_rise(&drive->wave, dt);
+}
+
+/* The box around the sources of all ranks. False if they are silent. */
+static bool find_sources(const ins_model *model, ins_arrival *arrival)
+{
+    double ends[2][3]; /* the lower ones are negated */
+    for (int a = 0; a < 3; a++)
+        ends[0][a] = ends[1][a] = -INFINITY;
+    for (const ins_source *source = model->sources; source < model->sources + model->source_count; source++) {
+        double largest = 0;
+        for (int64_t e = 0; e < source->entries; e++)
+            largest = fmax(largest, fabsf(source->weight[e]));
+        ins_combine(model->ranks, INS_MAX_DOUBLES, &largest, 1, NULL);
+        for (int64_t e = 0; e < source->entries; e++) {
+            int point[3];
+            ins_locate(model, source->point[e], point);
+            for (int a = 0; a < 3 && fabsf(source->weight[e]) > LOUD_ENTRY * largest; a++) {
+                ends[0][a] = fmax(ends[0][a], -point[a]);
+                ends[1][a] = fmax(ends[1][a], point[a]);
+            }
+        }
+    }
+    ins_combine(model->ranks, INS_MAX_DOUBLES, ends, 6, NULL);
+    for (int a = 0; a < 3 && isfinite(ends[0][0]); a++) {
+        arrival->sources.first[a] = (int)-ends[0][a];
+        arrival->sources.size[a] = (int)(ends[0][a] + ends[1][a]) + 1;
+    }
+    return isfinite(ends[0][0]);
+}
+
+static double distance_to_corner(const ins_model *model, const ins_box *box)
+{
+    double farthest = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        int point[3];
+        for (int a = 0; a < 3; a++)
+            point[a] = box->first[a] + (corner >> a & 1) * (box->size[a] - 1);
+        farthest = fmax(farthest, ins_distance_from_sources(model, point));
+    }
+    return farthest;
+}
+
+/* A weighted sensor lies where its largest weight does. */
+static double distance_to_sensor(const ins_model *model, int64_t i)
+{
+    const ins_sensors *sensors = &model->recording.sensors;
+    int64_t loudest = sensors->start ? sensors->start[i] : i;
+    const int64_t end = sensors->start ? sensors->start[i + 1] : i + 1;
+    if (loudest == end)
+        return 0;
+    for (int64_t e = loudest; sensors->weight && e < end; e++)
+        loudest = fabsf(sensors->weight[e]) > fabsf(sensors->weight[loudest]) ? e : loudest;
+    int point[3];
+    ins_locate(model, sensors->point[loudest], point);
+    return ins_distance_from_sources(model, point);
+}
+
+/* Marks those that the tone has not reached, and gives the distance of the farthest. */
+static double mark_sensors(const ins_model *model, bool *missed)
+{
+    const ins_sensors *sensors = &model->recording.sensors;
+    const double path = model->recording.arrival.path;
+    double farthest = 0;
+    for (int64_t b = 0; b < sensors->box_count; b++) {
+        const int *first = sensors->boxes[b].first, *size = sensors->boxes[b].size;
+        for (int z = first[2]; z < first[2] + size[2]; z++)
+            for (int y = first[1]; y < first[1] + size[1]; y++)
+                for (int x = first[0]; x < first[0] + size[0]; x++)
+                    *missed++ = ins_distance_from_sources(model, (int[]){x, y, z}) > path;
+        farthest = fmax(farthest, distance_to_corner(model, &sensors->boxes[b]));
+    }
+    ins_run whole = {.count = sensors->count};
+    const ins_selection *listed =
+        sensors->listed ? sensors->listed : &(ins_selection){.run_count = 1, &whole};
+    for (int64_t r = 0; sensors->point && !sensors->box_count && r < listed->run_count; r++)
+        for (int64_t i = 0; i < listed->runs[r].count; i++) {
+            const double distance = distance_to_sensor(model, listed->runs[r].at + i);
+            missed[listed->runs[r].first + i] = distance > path;
+            farthest = fmax(farthest, distance);
+        }
+    ins_combine(model->ranks, INS_MAX_DOUBLES, &farthest, 1, NULL);
+    return farthest;
+}
+
+static bool has_window_results(const ins_recording *recording, bool on_grid)
+{
+    bool any = false;
+    for (int statistic = 0; statistic < INS_STATISTICS; statistic++)
+        any |= ins_covers_grid(statistic) == on_grid && ins_is_over_window(recording, statistic) &&
+               wants(recording, statistic);
+    return any;
+}
+
+/* The slowest wave sets out from the sources once the last of them has risen. */
+static ins_status find_arrival(ins_problem *problem, const ins_drive *drive, ins_error *err)
+{
+    ins_model *model = &problem->model;
+    ins_arrival *arrival = &model->recording.arrival;
+    const double speed = problem->request.slowest > 0 ? problem->request.slowest : model->c_ref;
+    const double opens = (double)(model->steps - ins_first_window(model).steps) * model->dt;
+    const double risen = time_risen(problem, drive);
+    arrival->path = (opens - risen) * speed;
+    if (!find_sources(model, arrival))
+        return INS_OK;
+    double farthest = distance_to_corner(model, &problem->domain);
+    if (farthest <= arrival->path)
+        return INS_OK;
+    bool *missed;
+    INS_TAKE(&problem->source_pool, missed, model->recording.sensors.count + 1, err);
+    arrival->missed_sensors = missed;
+    const double to_sensors = mark_sensors(model, missed);
+    const bool on_grid = has_window_results(&model->recording, true);
+    farthest = on_grid ? farthest : to_sensors;
+    if (farthest > arrival->path && (on_grid || has_window_results(&model->recording, false)))
+        ins_warn(
+            problem, INS_ITEM_DURATION,
+            "opens the window at %.4g us, but the drive rises until %.4g us and then takes %.4g us to reach "
+            "%s. Amplitudes, phases, means and rms values are NaN where it has not arrived; give a longer "
+            "run",
+            1e6 * opens, 1e6 * risen, 1e6 * farthest / speed, on_grid ? "all of the domain" : "every sensor");
+    return INS_OK;
+}
+
+ins_status ins_choose_window(ins_problem *problem, ins_error *err)
+{
+    const ins_drive *drive = ins_first_drive(&problem->request);
+    const bool stated = ins_tone_frequency(&problem->request) > 0;
+    problem->samples_end = false;
+    if (ins_is_steady(problem) || problem->settings.resumed_format == 1)
+        return INS_OK;
+    const ins_drive *sampled = drive && drive->wave.kind == INS_SAMPLED_WAVE ? drive : NULL;
+    const bool tone = stated || choose_window_of_samples(problem, sampled);
+    const bool runs_in_full = !problem->request.step_limit && !problem->request.exported;
+    return tone && (stated || sampled) && runs_in_full && ins_uses_window(&problem->model.recording)
+               ? find_arrival(problem, drive, err)
+               : INS_OK;
+}
