@@ -78,6 +78,7 @@ typedef struct {
     const int64_t *column; /* NULL: all 0 */
     const float *weight;   /* NULL: all 1 */
     bool last_wins;        /* of entries that share a point; otherwise they add up */
+    bool spread; /* a velocity's entries are taps around the points that were stated (problem/force.h) */
     const float *signal;
     int64_t stride;
     int64_t left_out; /* entries that are not listed, as they lie in the planes of other ranks */

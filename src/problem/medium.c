@@ -41,14 +41,15 @@ ins_status ins_median_speed(const ins_problem *problem, ins_pool *scratch, doubl
     return INS_OK;
 }
 
-/* Reads only the planes that have points. A medium that was laid for the steady solver may have no speeds. */
-ins_status ins_sample_medium(const ins_problem *problem, const int64_t *points, int64_t count,
-                             ins_pool *scratch, float (*fluids)[2], ins_error *err)
+/* Reads only the planes that have points. */
+ins_status ins_sample_volume(const ins_model *model, const ins_volume *volume, const int64_t *points,
+                             int64_t count, ins_pool *scratch, float *values, int stride, ins_error *err)
 {
-    const ins_model *model = &problem->model;
-    const ins_medium *medium = &problem->laid_medium;
-    const bool steady = ins_is_steady(problem), derived = ins_has_compressibility(medium);
-    const ins_volume *volumes[2] = {derived ? &medium->compressibility : &medium->c0, &medium->rho0};
+    if (!volume->read) {
+        for (int64_t i = 0; i < count; i++)
+            values[i * stride] = volume->uniform;
+        return INS_OK;
+    }
     const int64_t area = ins_plane_points(model);
     int64_t *last, *before; /* each plane's points as a chain, numbered from 1 */
     float *plane;
@@ -59,13 +60,25 @@ ins_status ins_sample_medium(const ins_problem *problem, const int64_t *points, 
         before[i + 1] = last[points[i] / area];
         last[points[i] / area] = i + 1;
     }
-    for (int z = 0; z < model->axis[2].points; z++)
-        for (int v = 0; last[z] && v < (steady ? 2 : 1); v++) {
-            if (volumes[v]->read)
-                INS_TRY(volumes[v]->read(volumes[v]->context, (ins_range){z, z + 1}, plane, err));
-            for (int64_t i = last[z]; i; i = before[i])
-                fluids[i - 1][v] = volumes[v]->read ? plane[points[i - 1] % area] : volumes[v]->uniform;
-        }
+    for (int z = 0; z < model->axis[2].points; z++) {
+        if (last[z])
+            INS_TRY(volume->read(volume->context, (ins_range){z, z + 1}, plane, err));
+        for (int64_t i = last[z]; i; i = before[i])
+            values[(i - 1) * stride] = plane[points[i - 1] % area];
+    }
+    return INS_OK;
+}
+
+/* A medium that was laid for the steady solver may have no speeds. */
+ins_status ins_sample_medium(const ins_problem *problem, const int64_t *points, int64_t count,
+                             ins_pool *scratch, float (*fluids)[2], ins_error *err)
+{
+    const ins_medium *medium = &problem->laid_medium;
+    const bool derived = ins_has_compressibility(medium);
+    const ins_volume *volumes[2] = {derived ? &medium->compressibility : &medium->c0, &medium->rho0};
+    for (int v = 0; count > 0 && v < (ins_is_steady(problem) ? 2 : 1); v++)
+        INS_TRY(ins_sample_volume(&problem->model, volumes[v], points, count, scratch, (float *)fluids + v, 2,
+                                  err));
     for (int64_t i = 0; derived && i < count; i++)
         fluids[i][0] = 1 / sqrtf(fabsf(fluids[i][0]) * fluids[i][1]);
     return INS_OK;

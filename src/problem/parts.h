@@ -32,6 +32,9 @@ ins_status ins_choose_method(ins_problem *problem, ins_error *err);
 
 /* medium.c */
 ins_status ins_median_speed(const ins_problem *problem, ins_pool *scratch, double *speed, ins_error *err);
+/* Puts the value at points[i] in values[i * stride]. */
+ins_status ins_sample_volume(const ins_model *model, const ins_volume *volume, const int64_t *points,
+                             int64_t count, ins_pool *scratch, float *values, int stride, ins_error *err);
 /* The speed and the density at each of `count` grid points. */
 ins_status ins_sample_medium(const ins_problem *problem, const int64_t *points, int64_t count,
                              ins_pool *scratch, float (*fluids)[2], ins_error *err);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "model/geometry.h"
 #include "problem/results.h"
+#include "problem/sinc.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -70,8 +71,9 @@ static void report_sources(const ins_log *log, const ins_model *model)
             ins_list_add(list, sizeof list, "a tone at %" PRId64 " points", source->entries);
         else
             ins_list_add(list, sizeof list, "%s at %" PRId64 " points for %" PRId64 " steps (%s)",
-                         targets[source->target], source->entries + source->left_out, source->steps,
-                         modes[source->mode]);
+                         targets[source->target],
+                         (source->entries + source->left_out) / (source->spread ? INS_TAPS : 1),
+                         source->steps, modes[source->mode]);
     }
     if (*list)
         ins_say(log, INS_LOG_INFO, "Sources   %s", list);

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "base/stop.h"
+#include "problem/force.h"
 #include "problem/wave.h"
 
 #include <math.h>
@@ -209,6 +210,26 @@ static ins_status give_signals(maker *make, ins_error *err)
     return give_own_signals(make, err);
 }
 
+static ins_status spread_velocity(maker *make, ins_error *err)
+{
+    ins_source *source = make->source;
+    ins_force_taps taps;
+    int64_t *column;
+    INS_TRY(ins_spread_force(make->problem, source->target, source->point, source->entries, make->pool, &taps,
+                             err));
+    source->entries *= INS_TAPS;
+    INS_TAKE(make->pool, column, source->entries, err);
+    for (int64_t i = 0; i < source->entries; i++) {
+        column[i] = source->column ? source->column[i / INS_TAPS] : 0;
+        taps.share[i] *= source->weight[i / INS_TAPS];
+    }
+    source->point = taps.point;
+    source->column = column;
+    source->weight = taps.share;
+    source->spread = true;
+    return INS_OK;
+}
+
 ins_status ins_make_source(const ins_problem *problem, const ins_model *model, const ins_drive *drive,
                            ins_quantity target, ins_pool *pool, ins_source *source, ins_error *err)
 {
@@ -222,5 +243,7 @@ ins_status ins_make_source(const ins_problem *problem, const ins_model *model, c
                            .point = drive->point,
                            .last_wins = drive->imposed};
     INS_TRY(weigh_entries(&make, err));
-    return steady ? give_steady_signals(&make, err) : give_signals(&make, err);
+    INS_TRY(steady ? give_steady_signals(&make, err) : give_signals(&make, err));
+    const bool is_force = target != INS_P && !drive->imposed && model->recording.velocities_on_grid;
+    return is_force ? spread_velocity(&make, err) : INS_OK;
 }

@@ -43,6 +43,7 @@ def test_arrays_match_the_float64_model(shape, dirichlet):
         np.array([(9, 7, 0), (0, 1, 2), (4, 4, 4)])[:, :d],
     )
     p0, p, uy = 1e5 * blob(shape), random.normal(2e5, 1e5, (2, 20)), random.normal(0.2, 0.1, 15)
+    uy *= dirichlet  # an added one acts at its point, and a file's half a point on
     c = fields["sound_speed"][tuple(sources.T)]
     added = np.ones(2) if dirichlet else 2 * c * 1.5e-8 / DX
     data = as_file(  # an imposed signal goes on as 0 after its end
@@ -71,9 +72,31 @@ def test_arrays_match_the_float64_model(shape, dirichlet):
 @pytest.mark.parametrize(("name", "amplitude"), [("source_p", 3e4), ("source_ux", 3e4 / 1.5e6)])
 def test_a_continuous_wave_has_its_amplitude_and_phase(name, amplitude):
     found = line(source_frequency=1e6, source_phases=0.7, **{name: amplitude}).run(sampling_start=500)
-    distance = (60 if name == "source_p" else 59.5) * DX  # velocities lie half a point on
-    expected = 3e4 * np.cos(2e6 * np.pi * (found["t"] - distance / 1500) + 0.7)
+    expected = 3e4 * np.cos(2e6 * np.pi * (found["t"] - 60 * DX / 1500) + 0.7)
     assert_close(found["p"][0], expected, tolerance=2e-3)
+
+
+@pytest.mark.parametrize(("gap", "tolerance"), [(1, 0.04), (2, 0.02), (3, 0.02)])
+def test_a_velocity_source_beside_bone_has_the_echo_of_its_place(gap, tolerance):
+    bone = np.arange(120)[:, None] >= 70 + gap
+    medium = {"sound_speed": np.where(bone, 2800, 1500), "density": np.where(bone, 1850, 1000)}
+    found = line(**medium, source_points=[(70, 0)], sensor_points=[(40, 0)], steps=None, dt=None).run(
+        source_ux=1 / 1.5e6, source_frequency=1e6, record="p_amp"
+    )
+    k, reflection = 2e6 * np.pi / 1500, (2800 * 1850 - 1.5e6) / (2800 * 1850 + 1.5e6)
+    expected = (reflection * np.exp(-2j * k * (gap - 0.5) * DX) - 1) * np.exp(-30j * k * DX)
+    assert found["p_amp"] * np.exp(1j * found["p_phase"]) == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_mirrored_velocity_source_gives_the_mirrored_field(axis):
+    def field(point, sign):
+        signal = {f"source_u{'xy'[axis]}": sign * np.hanning(12)}
+        return small(p0=None, shape=(13, 13), source_points=[point], steps=30, pml_size=12, **signal).run()[
+            "p_final"
+        ]
+
+    assert_close(np.flip(field((4, 4), 1), axis), field(np.roll((8, 4), axis), -1), tolerance=2e-3)
 
 
 def test_delays_are_fractions_of_a_step():

@@ -127,7 +127,7 @@ def test_velocity_series_have_their_gradients(shape, record):
     given = medium(shape) | {"p0": random.normal(size=shape), "source_ux": 1e-6 * np.hanning(30)}
     steps = {"p0": 1, "source_ux": 1e-7, "sound_speed": 8, "density": 12, "alpha_coeff": 0.4}
     assert_matches_differences(sim, given, on_series, steps, 2e-3)
-    linear = {name: steps[name] for name in ("p0", "source_ux")}
+    linear = {"p0": 1, "source_ux": 1e-6}
     assert_matches_differences(sim, given, on_series, linear, 1e-4)
 
 

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "model/geometry.h"
+#include "problem/force.h"
 #include "problem/parts.h"
 #include "problem/wave.h"
 #include "solver/sim/adjoint.h"
@@ -12,14 +13,16 @@
 #include <string.h>
 
 /* The points that are listened to are the drive's, if its signal or phase is varied, and then the source's,
- * if the speed is. */
+ * if its weights vary with the medium. Those of a force are its taps. */
 typedef struct {
     const ins_problem *problem;
     const ins_gradient *gradient;
     const ins_drive *drive;
     const ins_source *source;
     int64_t drive_points, source_points;
-    float (*fluids)[2];  /* at each of the points */
+    int taps; /* for each stated point */
+    ins_force_taps drive_taps, source_taps;
+    float (*fluids)[2];  /* at the stated point of each */
     double *by_element;  /* the derivative by each element's signal in one step */
     double *by_strength; /* by the logarithm of the weight of each of the source's entries */
     ins_sinc_kernel kernel;
@@ -74,9 +77,12 @@ static void listen(void *context, int64_t step, const float *values)
     const ins_model *model = &state->problem->model;
     const ins_drive *drive = state->drive;
     const ins_source *source = state->source;
-    for (int64_t i = 0; i < state->drive_points; i++)
-        state->by_element[drive->element ? drive->element[i] : 0] +=
-            drive->weight[i] * values[i] * source_scale(state, state->fluids[i][0]);
+    for (int64_t i = 0; i < state->drive_points; i++) {
+        const int64_t entry = i / state->taps;
+        const double weight = drive->weight[entry] * (source->spread ? state->drive_taps.share[i] : 1);
+        state->by_element[drive->element ? drive->element[entry] : 0] +=
+            weight * values[i] * source_scale(state, state->fluids[i][0]);
+    }
     for (int64_t e = 0; state->drive_points && e < drive->element_count; e++) {
         add_element(state, e, step, state->by_element[e] * 2 * model->dt);
         state->by_element[e] = 0;
@@ -87,25 +93,47 @@ static void listen(void *context, int64_t step, const float *values)
             source->signal[step * source->stride + (source->column ? source->column[i] : 0)];
 }
 
+static ins_status find_taps(stepped_gradient *state, ins_error *err)
+{
+    const ins_source *source = state->source;
+    const int64_t count = state->source_points / INS_TAPS;
+    int64_t *stated;
+    INS_TAKE(&state->pool, stated, count, err);
+    for (int64_t i = 0; i < count; i++)
+        stated[i] = ins_stated_point(source->point, i * INS_TAPS);
+    INS_TRY(ins_spread_force(state->problem, source->target, stated, count, &state->pool, &state->source_taps,
+                             err));
+    return ins_spread_force(state->problem, source->target, state->drive->point,
+                            state->drive_points / INS_TAPS, &state->pool, &state->drive_taps, err);
+}
+
 static ins_status prepare_listening(stepped_gradient *state, ins_adjoint_task *task, ins_error *err)
 {
     float *const *by = state->gradient->by;
-    state->drive_points = by[INS_BY_SIGNAL] || by[INS_BY_PHASE] ? state->drive->entries : 0;
-    state->source_points = by[INS_BY_SPEED] ? state->source->entries : 0;
+    const bool spread = state->source->spread;
+    state->taps = spread ? INS_TAPS : 1;
+    state->drive_points = by[INS_BY_SIGNAL] || by[INS_BY_PHASE] ? state->drive->entries * state->taps : 0;
+    state->source_points = by[INS_BY_SPEED] || (spread && by[INS_BY_DENSITY]) ? state->source->entries : 0;
+    if (spread)
+        INS_TRY(find_taps(state, err));
     const int64_t count = state->drive_points + state->source_points;
-    int64_t *points;
+    int64_t *points, *stated;
     INS_TAKE(&state->pool, points, count, err);
+    INS_TAKE(&state->pool, stated, count, err);
     INS_TAKE(&state->pool, state->fluids, count, err);
     INS_TAKE(&state->pool, state->by_element, state->drive->element_count, err);
     INS_TAKE(&state->pool, state->by_strength, state->source_points, err);
-    memcpy(points, state->drive->point, (size_t)state->drive_points * sizeof *points);
+    memcpy(points, spread ? state->drive_taps.point : state->drive->point,
+           (size_t)state->drive_points * sizeof *points);
     memcpy(points + state->drive_points, state->source->point, (size_t)state->source_points * sizeof *points);
+    for (int64_t i = 0; i < count; i++)
+        stated[i] = spread ? ins_stated_point(points, i) : points[i];
     ins_kernel_fill(&state->kernel);
     task->points = points;
     task->point_count = count;
     task->listen = listen;
     task->context = state;
-    return ins_sample_medium(state->problem, points, count, &state->pool, state->fluids, err);
+    return ins_sample_medium(state->problem, stated, count, &state->pool, state->fluids, err);
 }
 
 /* Takes the derivative by one of the solver's volumes to the domain's cells. */
@@ -174,13 +202,38 @@ static const ins_volume_sink *sink_for(const stepped_gradient *state, ins_variab
     return to->by ? &to->sink : NULL;
 }
 
-/* A source's weights go as 1 / c, or as c. */
+/* The cell whose medium a point has, `shift` points further along an axis. */
+static int64_t nearest_cell(const ins_problem *problem, int64_t point, int axis, int shift)
+{
+    const ins_box *domain = &problem->domain;
+    int at[3];
+    int64_t cell = 0;
+    ins_locate(&problem->model, point, at);
+    for (int a = 2; a >= 0; a--)
+        cell = cell * domain->size[a] +
+               ins_max(0, ins_min(at[a] + (a == axis) * shift - domain->first[a], domain->size[a] - 1));
+    return cell;
+}
+
+/* A source's weights go as 1 / c, or as c. A tap's also goes as its stated point's density over its own. */
 static void add_source_strengths(const stepped_gradient *state)
 {
-    for (int64_t i = 0; i < state->source_points; i++)
-        state->gradient->by[INS_BY_SPEED][ins_cell_of_point(state->problem, state->source->point[i])] +=
-            (float)((state->source->target == INS_P ? -1 : 1) * state->by_strength[i] /
-                    state->fluids[state->drive_points + i][0]);
+    const ins_source *source = state->source;
+    float *by_speed = state->gradient->by[INS_BY_SPEED], *by_density = state->gradient->by[INS_BY_DENSITY];
+    for (int64_t i = 0; i < state->source_points; i++) {
+        const double strength = state->by_strength[i];
+        const int64_t cell = ins_cell_of_point(
+            state->problem, source->spread ? ins_stated_point(source->point, i) : source->point[i]);
+        if (by_speed)
+            by_speed[cell] += (float)((source->target == INS_P ? -1 : 1) * strength /
+                                      state->fluids[state->drive_points + i][0]);
+        if (!by_density || !source->spread)
+            continue;
+        by_density[cell] += (float)(strength / state->source_taps.own_density[i / INS_TAPS]);
+        for (int side = 0; side < 2; side++)
+            by_density[nearest_cell(state->problem, source->point[i], source->target, side)] -=
+                (float)(strength / (2 * state->source_taps.density[i]));
+    }
 }
 
 static ins_status differentiate(stepped_gradient *state, const ins_forward_run *forward,
