@@ -233,7 +233,7 @@ def test_the_skull_example_runs_on_a_coarse_grid(tmp_path):
     scene = ROOT / "examples" / "skull" / "tilted-bowl.yaml"
     text = scene.read_text().replace("skull.nii.gz", str(scene.with_name("skull.nii.gz")))
     text = text.replace("250 kHz", "80 kHz").replace("points_per_wavelength: 6", "spacing: 3 mm\n  pml: 4")
-    (tmp_path / "scene.yaml").write_text(text + "time: {duration: 100 us}\n")
+    (tmp_path / "scene.yaml").write_text(text + "time: {duration: 200 us}\n")
     command = [BINARY, "run", tmp_path / "scene.yaml", "-o", tmp_path / "out.h5"]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert all(name in log for name in ("water", "soft_tissue", BONE))

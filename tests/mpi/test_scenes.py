@@ -57,6 +57,22 @@ def test_the_step_and_the_checkpoint_do_not_depend_on_the_ranks(tmp_path):
     assert_alike(got, want)
 
 
+def test_ranks_agree_on_where_a_tone_has_not_arrived(tmp_path):
+    scene = {
+        "domain": SCENE["domain"],
+        "drive": {"frequency": "250 kHz", "ramp": 1},
+        "transducers": [{"type": "point", "position": ["3 mm", 0, "-12 mm"], "pressure": 1}],
+        "time": {"duration": "28 us"},
+        "record": {
+            "sensors": [{"points": [["3.3 mm", 0, f"{z}.4 mm"] for z in (12, 0, -8, 9)]}],
+            "results": ["p_rms", "p_amp_all"],
+        },
+    }
+    want, got = Scenes(tmp_path).run(scene), Scenes(tmp_path, on_ranks(3)).run(scene)
+    assert np.isnan(got["p_rms"]).ravel().tolist() == [True, False, False, True]
+    np.testing.assert_array_equal(np.isnan(got["p_amp_all"]), np.isnan(want["p_amp_all"]))
+
+
 def test_a_target_between_two_ranks_is_followed_across_a_pause(tmp_path):
     scene = {name: SCENE[name] for name in ("domain", "drive", "transducers")} | {
         "target": {"position": ["6.3 mm", "1.2 mm", "0.4 mm"], "in_water": True},
