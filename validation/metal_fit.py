@@ -14,6 +14,8 @@ from validation.plate import Complex, Real
 
 MATERIALS = {"steel": (5900, 7850), "titanium": (6100, 4500), "aluminium": (6320, 2700), "bone": (2800, 1850)}
 HEAVY = {"tungsten": (5200, 19300), "gold": (3240, 19300), "platinum": (3260, 21400), "lead": (2160, 11300)}
+# The points a wavelength that are tried, for light and for heavy metal. The first is the default.
+POINTS = (18, 6, 12, 9, 18, 6, 12, 30, 18), (30, 12, 18, 30, 24, 48, 18, 30, 40)
 TENTS = 1, 0.5, 1.5, 2, 3  # half-widths
 # A plate's normal, and the angle of incidence in degrees.
 WAYS = 4 * [((1, 0), 0)] + [((1, 0), 20), ((1, 0), 40), ((2, 1), 0), ((2, 1), 27), ((1, 1), 0), ((1, 1), 45)]
@@ -25,7 +27,7 @@ def draw_cases(count: int, seed: int, heavy: bool) -> list[Plate | Rod]:
     random, cases = np.random.default_rng(seed), list[Plate | Rod]()
     names = [*HEAVY, "steel", "bone"] if heavy else ["steel", "steel", *MATERIALS]
     for i in range(count):
-        way, points = i % (len(WAYS) + 1), 18 if heavy else (12, 6, 12, 9, 18, 6, 12, 30, 7)[i % 9]
+        way, points = i % (len(WAYS) + 1), POINTS[heavy][i % 9]
         speed, density = (MATERIALS | HEAVY)[random.choice(names)]
         body, size, offset = (speed / 1500, density / 1000, points), random.uniform(), random.uniform()
         if way == len(WAYS):
@@ -40,11 +42,11 @@ class Trial:
     """The points of many cases, end to end, so that a rule lays them all at once."""
 
     def __init__(self, cases: Sequence[Plate | Rod], heavy: bool) -> None:
-        self.cases = cases
+        self.cases, self.heavy = cases, heavy
         counts = [len(case.share(1, None)) for case in cases]
         self.starts = np.cumsum([0, *counts[:-1]])
         speed, density, points = np.repeat([(c.speed, c.density, c.points) for c in cases], counts, axis=0).T
-        self.coarseness = np.clip(12 / points - 1, -0.6, 1) * (not heavy)
+        self.coarseness = 12 / points - 12 / POINTS[heavy][0]
 
         def share(tent: float, axis: int | None = None) -> Real:
             return np.concatenate([case.share(tent, axis) for case in cases])
@@ -81,17 +83,20 @@ class Trial:
         return np.array(errors).T, np.concatenate(slopes, axis=2)
 
 
-def importance(case: Plate | Rod, steady: bool) -> Real:
+def importance(case: Plate | Rod, heavy: bool, steady: bool) -> Real:
     """Of the real and then the imaginary parts of its errors. A fine grid counts more than a coarse one. The
     steady solver cannot suit both plates and rods, and has another rule for round shapes."""
     of_plate = np.array([1, 0.4 if steady else 0.25, 0.3, 0.1]) * np.cos(case.angle)
     parts = np.full(4, 0 if steady else 0.3) if isinstance(case, Rod) else of_plate
-    return np.asarray(parts * (min(case.points, 12) / 12) ** 1.5 / 0.03)
+    return np.asarray(parts * min(case.points / POINTS[heavy][0], 1) ** 1.25 / 0.02)
 
 
 def fit(trial: Trial, steady: bool, start: Real) -> Real:
     """The worst cases count most, and the weights are kept small."""
-    scales, unit = np.transpose([importance(case, steady) for case in trial.cases]), np.eye(len(start))
+    scales, unit = (
+        np.transpose([importance(case, trial.heavy, steady) for case in trial.cases]),
+        np.eye(len(start)),
+    )
 
     def weighed(errors: Complex) -> Real:
         return np.ravel(scales * np.concatenate([errors.real, errors.imag]))
@@ -127,13 +132,11 @@ def report(trial: Trial, weights: Real, steady: bool) -> None:
 
 
 def main() -> None:
-    for heavy, count in (False, 819), (True, 455):
-        trial, unseen = (Trial(draw_cases(count, seed, heavy), heavy) for seed in (0, 1))
+    for heavy in False, True:
+        trial, unseen = (Trial(draw_cases(819, seed, heavy), heavy) for seed in (0, 1))
         for steady in False, True:
             weights = fit(trial, steady, np.zeros(32))
-            names = ["heavy"] if heavy else ["fine", "coarse_change"]
-            for name, rows in zip(names, weights.reshape(2, -1, 4), strict=False):
-                print(name, "steady" if steady else "stepping", rows.tolist())
+            print(f"{heavy=}, {steady=}:", weights.reshape(2, -1, 4).tolist())
             report(unseen, weights, steady)
 
 

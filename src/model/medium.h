@@ -58,6 +58,7 @@ typedef struct {
     /* The steady solver reads only rho0, gas_share and these, in 1/Pa: the real and the imaginary part of
      * k^2 / (rho omega^2), with k = omega / c + i alpha. Band-limiting may leave either below 0. */
     ins_volume compressibility, compressibility_loss;
+    bool has_metal; /* which sets how it iterates, and never its answer */
 } ins_medium;
 
 #endif

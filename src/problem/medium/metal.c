@@ -6,7 +6,8 @@
 #include <math.h>
 
 #define HEAVY_METAL 9000 /* kg/m^3; copper is lighter, and silver heavier */
-enum { COARSE_POINTS = 6, FINE_POINTS = 12, HEAVY_POINTS = 18 };
+/* Points a wavelength, for light and for heavy metal. */
+static const int fewest_points[2] = {6, 12}, usual_points[2] = {18, 30};
 
 enum { USUAL, NARROWEST, WIDEST = INS_METAL_TENTS - 1 };
 static const ins_weighting tents[INS_METAL_TENTS] = {{INS_TENT, .reach = 1, .relative = true},
@@ -20,23 +21,28 @@ static const ins_weighting tents[INS_METAL_TENTS] = {{INS_TENT, .reach = 1, .rel
 enum { COMPRESSIBILITY, RETREAT, DENSITY, LOG_DENSITY };
 
 /* validation/metal_fit.py fits these to the exact fields of plates, foils and rods, at many offsets and
- * tilts. Each is for time stepping, and then for the steady solver. */
+ * tilts. Each has the rule on the usual grid, and its change as 12 / points grows by 1. They are for time
+ * stepping and the steady solver with light metal, and then for both with heavy metal. */
 /* clang-format off */
-static const ins_metal_rule fine[2] = {
-    {{{ 0.398F, -0.496F,  0.315F, -0.086F}, {-0.083F,  1.865F, -2.301F,  0.760F},
-      { 0.915F, -0.695F,  0.300F, -0.135F}, {-0.694F,  0.336F, -1.144F,  0.418F}}},
-    {{{ 0.095F,  0.072F,  0.861F, -0.312F}, { 0.320F, -0.747F,  0.597F,  0.030F},
-      {-0.285F, -0.757F,  1.096F, -0.103F}, { 0.375F,  0.659F, -0.649F, -0.274F}}}};
-static const ins_metal_rule coarse_change[2] = {
-    {{{-0.021F,  0.177F, -0.196F,  0.043F}, { 0.215F,  0.054F,  0.825F, -0.132F},
-      {-0.080F, -0.318F,  0.173F, -0.067F}, { 0.421F,  1.051F, -0.431F,  0.012F}}},
-    {{{-0.043F, -0.879F,  1.132F, -0.287F}, {-0.455F,  0.568F, -0.243F,  0.159F},
-      {-0.171F,  2.047F, -1.888F,  0.869F}, { 0.079F,  0.185F, -0.557F, -0.436F}}}};
-static const ins_metal_rule heavy[2] = {
-    {{{ 0.750F, -0.563F,  0.409F, -0.109F}, {-0.228F,  1.496F, -2.474F,  0.805F},
-      {-0.309F, -1.119F,  0.804F, -0.219F}, { 0.307F,  0.899F, -1.844F,  0.563F}}},
-    {{{ 0.385F, -0.714F,  0.938F, -0.232F}, { 0.447F, -0.853F,  0.841F, -0.093F},
-      { 0.003F,  0.390F,  0.542F, -0.076F}, { 0.035F, -0.893F,  0.535F, -0.442F}}}};
+static const struct {
+    ins_metal_rule usual, change;
+} rules[4] = {
+    {{{{ 0.332F, -0.377F,  0.270F, -0.091F}, {-0.125F,  1.682F, -2.345F,  0.753F},
+       {-0.346F, -0.535F,  0.018F, -0.104F}, { 0.391F,  0.287F, -0.968F,  0.403F}}},
+     {{{ 0.057F,  0.046F, -0.110F,  0.038F}, { 0.218F,  0.105F,  0.811F, -0.167F},
+       { 0.850F, -0.093F,  0.218F, -0.087F}, {-0.465F,  0.472F, -0.250F,  0.025F}}}},
+    {{{{ 0.119F, -0.380F,  1.083F, -0.340F}, { 0.287F, -0.495F,  0.058F,  0.144F},
+       {-0.178F, -1.616F,  1.939F, -0.408F}, { 0.210F,  1.158F, -1.012F, -0.036F}}},
+     {{{ 0.012F, -0.978F,  1.166F, -0.277F}, {-0.373F,  0.989F, -0.584F,  0.246F},
+       {-0.323F,  2.217F, -2.246F,  0.874F}, { 0.066F,  0.136F, -0.465F, -0.401F}}}},
+    {{{{ 0.612F, -0.451F,  0.270F, -0.078F}, {-0.256F,  1.394F, -2.219F,  0.676F},
+       {-0.230F,  0.816F,  0.118F, -0.166F}, { 0.256F, -1.692F, -0.365F,  0.299F}}},
+     {{{ 0.460F,  0.198F, -0.061F,  0.030F}, { 0.457F,  0.410F,  0.126F,  0.143F},
+       { 0.072F,  0.313F,  0.260F, -0.014F}, { 0.082F,  0.144F, -1.580F,  0.470F}}}},
+    {{{{ 0.301F, -1.081F,  1.247F, -0.361F}, { 0.367F, -0.554F,  0.530F, -0.095F},
+       { 0.148F, -0.060F, -0.047F,  0.053F}, {-0.066F, -0.274F,  1.173F, -0.558F}}},
+     {{{ 0.396F,  0.137F, -0.518F,  0.281F}, { 0.031F,  0.434F,  0.241F, -0.061F},
+       {-0.386F,  0.837F, -0.947F,  0.381F}, { 0.179F, -0.426F,  0.510F, -0.612F}}}}};
 /* clang-format on */
 
 static bool is_heavy(ins_metal_survey survey)
@@ -46,7 +52,7 @@ static bool is_heavy(ins_metal_survey survey)
 
 double ins_points_for_metal(ins_metal_survey survey)
 {
-    return !ins_meets_metal(survey) ? 0 : is_heavy(survey) ? HEAVY_POINTS : FINE_POINTS;
+    return ins_meets_metal(survey) ? usual_points[is_heavy(survey)] : 0;
 }
 
 double ins_design_points(const ins_problem *problem)
@@ -58,7 +64,7 @@ double ins_design_points(const ins_problem *problem)
 ins_status ins_check_metal(const ins_problem *problem, ins_metal_survey survey, ins_error *err)
 {
     const double points = ins_design_points(problem), wanted = ins_points_for_metal(survey);
-    const int fewest = is_heavy(survey) ? FINE_POINTS : COARSE_POINTS;
+    const int fewest = fewest_points[is_heavy(survey)];
     if (points == 0 || points > 0.95 * wanted)
         return INS_OK;
     if (points < 0.95 * fewest && !survey.round)
@@ -77,13 +83,13 @@ ins_status ins_check_metal(const ins_problem *problem, ins_metal_survey survey, 
 
 ins_metal_rule ins_metal_rule_for(ins_metal_survey survey, double points, bool steady)
 {
-    if (is_heavy(survey))
-        return heavy[steady];
-    const float coarseness = points > 0 ? (float)fmin(fmax(FINE_POINTS / points - 1, -0.6), 1) : 0.5F;
-    ins_metal_rule rule = fine[steady];
+    const int heavy = is_heavy(survey), kind = 2 * heavy + steady;
+    const double taken = fmax(points > 0 ? points : usual_points[heavy] / 2.0, fewest_points[heavy]);
+    const float coarseness = (float)(12 / taken - 12.0 / usual_points[heavy]);
+    ins_metal_rule rule = rules[kind].usual;
     for (int row = 0; row <= LOG_DENSITY; row++)
         for (int i = 0; i < INS_METAL_TENTS - 1; i++)
-            rule.weights[row][i] += coarseness * coarse_change[steady].weights[row][i];
+            rule.weights[row][i] += coarseness * rules[kind].change.weights[row][i];
     return rule;
 }
 

@@ -73,13 +73,14 @@ ins_status ins_lay_steady(const ins_lattice *lattice, ins_steady_contents conten
     float uniform[PARTS];
     combine(&how, contents.fluid.part, uniform);
     medium->gas_share = (ins_volume){0};
+    medium->has_metal = ins_meets_metal(contents.metals);
     for (int part = 0; part < PARTS; part++) {
         recipe.means[part] = (ins_mean){part, &ins_steady_band, 0};
         *volumes[part] = (ins_volume){.uniform = uniform[part]};
     }
     if (!lattice)
         return INS_OK;
-    if (ins_meets_metal(contents.metals)) {
+    if (ins_keeps_sheets(contents.metals)) {
         how.metal = ins_metal_rule_for(contents.metals, contents.points, true);
         how.metal_means = ins_add_metal_means(&recipe, COMPRESSIBILITY, DENSITY, 0);
     }

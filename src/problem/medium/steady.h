@@ -15,11 +15,17 @@ enum { INS_STEADY_COMPRESSIBILITY = 1 }; /* its place in a mix */
 /* Of a liquid or solid. `loss` is in Np/m at the frequency. */
 ins_mix ins_steady_mix(double speed, double density, double loss, double frequency, double density_power);
 
+/* Without a sheet of metal, whose mass must be kept, the mean of ln rho does better at a curved surface. */
+static inline bool ins_keeps_sheets(ins_metal_survey metals)
+{
+    return ins_meets_metal(metals) && !metals.round;
+}
+
 /* What a lattice of such mixes holds besides. */
 typedef struct {
     ins_mix fluid; /* any liquid or solid in it */
     bool has_gas, has_rigid;
-    double density_power; /* 1 with metal */
+    double density_power; /* 1 if it keeps sheets */
     ins_metal_survey metals;
     double points; /* in a wavelength */
 } ins_steady_contents;

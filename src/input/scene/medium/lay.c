@@ -163,13 +163,12 @@ static ins_status lay_steady(const ins_media *media, const ins_domain *domain, c
     ins_media_speeds(media, &slowest, &fastest);
     steady_mixing *how;
     INS_TAKE(laying->pool, how, 1, err);
-    /* Without a sheet, whose mass must be kept, the mean of ln rho does better at a curved surface. */
-    const ins_metal_survey metals = media->metals.round ? (ins_metal_survey){0} : ins_metals_of(media);
+    const ins_metal_survey metals = ins_metals_of(media);
     const double points = ins_media_points_on(media, domain),
                  contrast = media->airborne || ins_meets_metal(media->metals)
                                 ? INFINITY
                                 : media->heaviest / media->lightest;
-    *how = (steady_mixing){media, ins_meets_metal(metals) ? 1 : ins_density_power(contrast, points)};
+    *how = (steady_mixing){media, ins_keeps_sheets(metals) ? 1 : ins_density_power(contrast, points)};
     const ins_steady_contents contents = {steady_mix(how, ins_first_fluid(media)),
                                           media->has_gas && !media->airborne,
                                           media->has_rigid,

@@ -77,11 +77,13 @@ static double largest_m(ins_plan *plan)
 }
 
 /* Two things take time. A wave crosses the grid in a number of iterations that grows with epsilon. Ripples at
- * a wall, where both m and k^2 are large, die away in a number that goes as their stiffness over epsilon. */
+ * a wall, where both m and k^2 are large, die away in a number that goes as their stiffness over epsilon. In
+ * metal nothing damps them, so they take longer. */
 static double choose_width(ins_plan *plan)
 {
     const double least = 0.35, stiffness = 1 / (1 / largest_m(plan) + 1 / plan->operators.largest_theta2);
-    return fmax(least, 1.4 * sqrt(stiffness / fmax(ins_wavelengths_across(plan->model), 10)));
+    const double balance = plan->model->medium.has_metal ? 2.8 : 1.4;
+    return fmax(least, balance * sqrt(stiffness / fmax(ins_wavelengths_across(plan->model), 10)));
 }
 
 void ins_load_steady_medium(ins_plan *plan)
