@@ -62,8 +62,9 @@ def test_the_default_grid_passes_what_it_should(tmp_path, method, metal, thickne
     assert scene_error(tmp_path, method, metal, thickness, tilt, distance) < 0.05
 
 
-def test_a_heavy_metal_gets_a_finer_grid(tmp_path):
-    assert scene_error(tmp_path, "steady", "tungsten", 0.1, 0, 6.05) < 0.07
+@pytest.mark.parametrize("domain", [{}, {"points_per_wavelength": 40}], ids=["default", "finer"])
+def test_a_heavy_foil(tmp_path, domain):
+    assert scene_error(tmp_path, "steady", "tungsten", 0.1, 0, 6.05, **domain) < 0.04
 
 
 @pytest.mark.parametrize("method", ["steady", "stepping"])
@@ -153,7 +154,7 @@ def test_one_cycle_on_a_plate(tmp_path, start):
 
 def test_a_short_pulse_on_metal_gets_a_finer_grid(tmp_path):
     wire = {"type": "sphere", "centre": [2 * MM, 0], "radius": MM, "material": "steel"}
-    for cycles, points in (1, 24), (4, 12):
+    for cycles, points in (1, 32), (4, 18):
         sections = SECTIONS | {
             "drive": SECTIONS["drive"] | {"cycles": cycles},
             "time": {"duration": "0.1 us"},
@@ -195,24 +196,24 @@ def peaks_at_a_plate(folder, start, thickness, **sections):
     ]
     medium = {"materials": METALS | {"behind": {"like": "water"}}, "regions": regions}
     sheet = {"type": "point", "position": MM, "pressure": 1}
-    line = {"x": [0, 12 * MM], "points_per_wavelength": 12}
+    line = {"x": [0, 12 * MM], "points_per_wavelength": 18}
     return datasets("run", folder, line, medium, transducers=[sheet], **sections)["material_p_peak"]
 
 
 @pytest.mark.parametrize("method", ["steady", "stepping"])
 @pytest.mark.parametrize("start", [6, 6.125])
 @pytest.mark.parametrize("thickness", [0.1, 0.8])
-def test_the_peak_in_a_foil(tmp_path, method, start, thickness):
+def test_the_peaks_in_and_behind_a_foil(tmp_path, method, start, thickness):
     speed, density = MATERIALS["steel"]
     phase, ratio = 2 * np.pi * 500e3 * thickness * MM / speed, speed * density / 1.5e6
     passed = 1 / (np.cos(phase) + 0.5j * (ratio + 1 / ratio) * np.sin(phase))
     at_face = abs(passed * (np.cos(phase) + 1j * ratio * np.sin(phase)))
     got = peaks_at_a_plate(tmp_path, start, thickness, time={"method": method}, drive=SECTIONS["drive"])
-    assert got[1] == pytest.approx(at_face, rel=0.04)
+    assert got[1:] == pytest.approx([at_face, abs(passed)], rel=0.035)
 
 
-@pytest.mark.parametrize("start", [7, 7.125])
-@pytest.mark.parametrize("thickness", [0.3, 0.8])
+@pytest.mark.parametrize("start", [7, 7.06, 7.125])
+@pytest.mark.parametrize("thickness", [0.05, 0.1, 0.3, 0.8])
 def test_the_peaks_of_a_pulse_around_a_foil(tmp_path, start, thickness):
     got = peaks_at_a_plate(tmp_path, start, thickness, drive=SECTIONS["drive"] | {"cycles": 4})
     assert got == pytest.approx(pulse_through_steel(thickness * MM, 4), rel=0.05)

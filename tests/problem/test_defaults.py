@@ -130,7 +130,7 @@ def test_sound_in_air_sets_the_grid_beside_a_solid():
         drive={"frequency": 40e3, "cycles": 8},
         time={"duration": 2e-6},
     )
-    assert np.diff(results["x"][:2]) == pytest.approx(343.2 / 40e3 / 6, rel=0.002)
+    assert np.diff(results["x"][:2]) == pytest.approx(343.2 / 40e3 / 9, rel=0.002)
 
 
 def strong_beam(**domain):

@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from tests.scene.harness import MM, domain
+from tests.solver import BINARY
 from tools import kwave_file
+from validation.peaks import DRIVES, Draw, bounds, errors
 
 FIGURES = "p_peak", "MI", "I_SPPA"
 TONE, BURST = {"frequency": "500 kHz"}, {"frequency": "500 kHz", "cycles": 3}
@@ -43,7 +45,7 @@ def pulse_average(p, impedance=1.5e6, most_left_out=0.07):
     return np.array(means) / impedance
 
 
-@pytest.mark.parametrize(("drive", "default"), [(TONE, 3 / 6), (BURST, 3 / 7)], ids=["tone", "burst"])
+@pytest.mark.parametrize(("drive", "default"), [(TONE, 3 / 6), (BURST, 3 / 9)], ids=["tone", "burst"])
 @pytest.mark.parametrize("axisymmetric", [False, True], ids=["2D", "axisymmetric"])
 def test_peaks_do_not_depend_on_where_the_grid_falls(scenes, drive, default, axisymmetric):
     medium = layers((9.3, "skin"), (11.1, "cortical_bone"), (13.2, "brain"))
@@ -107,8 +109,14 @@ def test_the_default_grid_gives_the_peaks_at_a_strong_reflector(scenes, medium, 
             )
 
 
+@pytest.mark.parametrize("drive", DRIVES)
+@pytest.mark.parametrize("medium", ["soft", "scan", "contact"])
+def test_a_random_scene_has_the_figures_of_a_fine_grid(tmp_path, medium, drive):
+    assert np.all(errors([BINARY, "-t", "1"], tmp_path, Draw(medium, drive, seed=0)) <= bounds(medium))
+
+
 @pytest.mark.parametrize(
-    ("drive", "spacing"), [(TONE, 0.5), (TONE | {"cycles": 8}, 0.375)], ids=["tone", "burst"]
+    ("drive", "spacing"), [(TONE, 0.5), (TONE | {"cycles": 8}, 1 / 3)], ids=["tone", "burst"]
 )
 def test_a_rigid_wall_doubles_a_plane_wave(scenes, drive, spacing):
     """On the grids that a beam gets by default."""

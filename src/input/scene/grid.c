@@ -1,7 +1,6 @@
 /* The section `domain`: its spacing, and the room that the weights of what lies at its edges need. */
 #include "base/numbers.h"
 #include "input/scene/parts.h"
-#include "input/scene/summary/drive_pulse.h"
 #include "input/scene/summary/pulse_grid.h"
 #include "problem/defaults.h"
 #include "problem/shocks.h"
@@ -122,12 +121,12 @@ static ins_status check_transducers(const ins_scene *scene, ins_error *err)
 }
 
 /* A finer grid costs little in 1D. It lowers the ripple beside a source, in which a plane wave peaks, and
- * shows the peaks in a foil and at a shock. For a tone it also slows the steady solver in metal. */
+ * shows the peaks of a pulse in a foil and at a shock. */
 static double points_for_line(const ins_scene *scene, double sigma)
 {
     enum { FEWEST = 12 };
     const double for_metal =
-        ins_media_points_for_metal(scene->media) * (scene->drive.kind == INS_TONE_WAVE ? 1.5 : 3);
+        ins_media_points_for_metal(scene->media) * (scene->drive.kind == INS_TONE_WAVE ? 1 : 2);
     return fmax(sigma > INS_SHOCK_SIGMA ? INS_POINTS_FOR_A_SHOCK : FEWEST, for_metal);
 }
 
@@ -145,24 +144,22 @@ static double size_in(const ins_scene *scene, double unit)
 static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, double *points,
                                 ins_error *err)
 {
-    double for_pulse = 0;
-    if (!scene->document.first_format) {
-        INS_TRY(ins_points_for_pulse(&scene->drive, scene->media, scene->settings.stop, &for_pulse, err));
-        for_pulse = fmax(for_pulse, ins_points_for_scan(&scene->drive, scene->media, scene->domain.dimensions,
-                                                        size_in(scene, wavelength)));
-    }
-    ins_drive_pulse drive = {0};
-    if (harmonics > 1 && scene->drive.kind != INS_TONE_WAVE)
-        INS_TRY(ins_measure_drive(&scene->drive, NULL, scene->settings.stop, &drive, err));
+    const ins_media *media = scene->media;
+    *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, POINTS_FOR_A_HARMONIC * (double)harmonics),
+                   fmax(ins_media_points_for_metal(media), ins_media_points_for_solid(media, wavelength)));
+    if (scene->document.first_format)
+        return INS_OK;
+    *points = fmax(*points, ins_points_for_target(&scene->transducers.target, media, wavelength));
+    if (scene->drive.kind == INS_TONE_WAVE)
+        return INS_OK;
+    ins_drive_pulse drive;
+    double for_pulse;
+    INS_TRY(ins_measure_drive(&scene->drive, NULL, scene->settings.stop, &drive, err));
+    INS_TRY(ins_points_for_pulse(&scene->drive, &drive, media, scene->domain.dimensions, scene->settings.stop,
+                                 &for_pulse, err));
     /* A pulse of one cycle has much of its band above the carrier, and that part steepens sooner. */
-    const bool wide = drive.pulses > 0 && drive.figures.duration * drive.frequency < 0.7 * drive.pulses;
-    const ins_target *target = &scene->transducers.target;
-    const double for_target =
-        scene->document.first_format ? 0 : ins_points_for_target(target, scene->media, wavelength);
-    const double for_medium =
-        fmax(ins_media_points_for_metal(scene->media), ins_media_points_for_solid(scene->media, wavelength));
-    *points = fmax(fmax(INS_POINTS_PER_WAVELENGTH, fmax(for_pulse, for_target)),
-                   fmax(POINTS_FOR_A_HARMONIC * (double)(harmonics + wide), for_medium));
+    const bool wide = harmonics > 1 && ins_pulse_periods(&drive) < INS_PERIODS_OF_ONE_CYCLE;
+    *points = fmax(fmax(*points, for_pulse), POINTS_FOR_A_HARMONIC * (double)(harmonics + wide));
     return INS_OK;
 }
 

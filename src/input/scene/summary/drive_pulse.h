@@ -7,6 +7,8 @@
 #include "input/scene/summary/pulse.h"
 #include "problem/drive.h"
 
+#include <math.h>
+
 /* Pulses are parted by so many periods below this share of the peak. */
 enum { INS_SILENT_PERIODS = 2 };
 #define INS_SILENT_SHARE 0.02
@@ -21,6 +23,13 @@ typedef struct {
     bool abrupt;          /* it is as flat as a tone, and starts or ends within a period */
     double shown;         /* the time that it takes to show its figures */
 } ins_drive_pulse;
+
+/* The duration of each pulse, in periods. A Hann burst of one cycle has less than the constant. */
+#define INS_PERIODS_OF_ONE_CYCLE 0.7
+static inline double ins_pulse_periods(const ins_drive_pulse *drive)
+{
+    return drive->pulses > 0 ? drive->figures.duration * drive->frequency / drive->pulses : INFINITY;
+}
 
 /* That of the strongest half cycle in a wave of samples that have a rate; 0 for silence. */
 double ins_frequency_of_samples(const ins_wave *wave);

@@ -10,8 +10,9 @@
 enum {
     REACH = INS_SWEEP_REACH,
     TAPS = 2 * REACH,
-    PARTS = 8, /* of a spacing, in which the medium is looked at */
-    SIDE = REACH * PARTS,
+    PARTS = 8,           /* of a spacing, in which the medium is looked at */
+    PARTS_AT_METAL = 24, /* so that a foil has its mass */
+    MOST_SIDE = REACH * PARTS_AT_METAL,
     KNOWN = TAPS + 2, /* the grid points, and a surface of gas to each side */
     HERE = KNOWN,
     PLACES
@@ -29,14 +30,18 @@ ins_kinks ins_kinks_of(const ins_transducer_set *set, const ins_request *request
                        const ins_drive_pulse *drive)
 {
     const ins_drive *source = request->drives[INS_P];
-    const bool pulsed = source && source->wave.kind != INS_TONE_WAVE && drive->pulses > 0;
-    const double periods = pulsed ? drive->figures.duration * drive->frequency / drive->pulses : INFINITY;
+    const double periods = source && source->wave.kind != INS_TONE_WAVE ? ins_pulse_periods(drive) : INFINITY;
     return (ins_kinks){set,
                        ins_is_the_source(set, request),
                        ins_media_points_for_metal(set->media) > 0,
                        drive->frequency,
                        fmin(0.5 / periods, 1),
                        request->nonlinear || request->has_p0 || drive->frequency == 0};
+}
+
+static int parts_of(const ins_kinks *kinks)
+{
+    return kinks->has_metal ? PARTS_AT_METAL : PARTS;
 }
 
 static double impedance_of(const ins_matter *matter)
@@ -123,13 +128,14 @@ static double interface_along(const ins_kinks *kinks, ins_fit_purpose purpose, c
                               int axis, double most)
 {
     const ins_matter own = matter_along(kinks, index, axis, 0);
-    for (int i = 0; (i + 0.5) / PARTS < most; i++)
+    const int parts = parts_of(kinks);
+    for (int i = 0; (i + 0.5) / parts < most; i++)
         for (int side = -1; side <= 1; side += 2) {
-            const ins_matter other = matter_along(kinks, index, axis, side * (i + 0.5) / PARTS);
+            const ins_matter other = matter_along(kinks, index, axis, side * (i + 0.5) / parts);
             if (other.silent || own.silent
                     ? purpose == INS_FIT_TARGET && is_gas(kinks, &other) != is_gas(kinks, &own)
                     : echo_between(&own, &other) > (purpose == INS_FIT_SQUARES ? ECHO_OF_METAL : STRONG_ECHO))
-                return (i + 0.5) / PARTS;
+                return (i + 0.5) / parts;
         }
     return most;
 }
@@ -174,19 +180,21 @@ ins_crossing ins_find_crossing(const ins_kinks *kinks, ins_fit_purpose purpose, 
 /* ---- The fit ---- */
 
 typedef struct {
+    int per_spacing, side; /* the parts in a spacing, and to each side */
     ins_matter own;
-    ins_matter parts[2][SIDE]; /* outward, to lower and to higher indices; the last fluid goes on in gas */
+    ins_matter parts[2]
+                    [MOST_SIDE]; /* outward, to lower and to higher indices; the last fluid goes on in gas */
     double at[PLACES];
     bool known[KNOWN];
-    double slowest, impedance; /* the last is midway between the extremes */
-    double turn;               /* omega times the spacing, in m/s; twice that for squares */
+    double slowest, impedance; /* the last sets the size of the odd waves */
+    double turn;               /* omega times the spacing, in m/s */
     double lacking[TAPS];      /* the share by which the grid's values are low in the liquid at a metal */
-    double covariance[KNOWN][PLACES];
+    double covariance[PLACES][PLACES];
 } line;
 
 static void add_shape(line *fit, double size, const double shape[PLACES])
 {
-    for (int i = 0; i < KNOWN; i++)
+    for (int i = 0; i < PLACES; i++)
         for (int j = 0; j < PLACES; j++)
             fit->covariance[i][j] += size * size * shape[i] * shape[j];
 }
@@ -205,21 +213,21 @@ static void add_waves(line *fit, double size, double turn, double sine_squared)
 {
     const double along = sine_squared / (fit->slowest * fit->slowest);
     for (int odd = 0; odd < 2; odd++) {
-        double path[2 * SIDE + 1], shape[PLACES];
+        double path[2 * MOST_SIDE + 1], shape[PLACES];
         for (int side = 0; side < 2; side++) {
-            const double step = (side ? 1.0 : -1.0) / PARTS;
-            double p = path[SIDE] = !odd, u = odd * fit->turn / fit->impedance;
-            for (int i = 0; i < SIDE; i++) {
+            const double step = (side ? 1.0 : -1.0) / fit->per_spacing;
+            double p = path[fit->side] = !odd, u = odd * fit->turn / fit->impedance;
+            for (int i = 0; i < fit->side; i++) {
                 const ins_matter *in = &fit->parts[side][i];
                 const double pull = turn * turn * (1 / (in->speed * in->speed) - along) / in->density;
                 u -= step / 2 * pull * p;
-                path[side ? SIDE + i + 1 : SIDE - i - 1] = p += step * in->density * u;
+                path[side ? fit->side + i + 1 : fit->side - i - 1] = p += step * in->density * u;
                 u -= step / 2 * pull * p;
             }
         }
         for (int i = 0; i < PLACES; i++) {
-            const double fine = fit->at[i] * PARTS + SIDE;
-            const int below = (int)ins_min((int)fine, 2 * SIDE - 1);
+            const double fine = fit->at[i] * fit->per_spacing + fit->side;
+            const int below = (int)ins_min((int)fine, 2 * fit->side - 1);
             shape[i] = path[below] + (fine - below) * (path[below + 1] - path[below]);
         }
         add_shape(fit, size, shape);
@@ -268,7 +276,7 @@ static void add_gas(const ins_kinks *kinks, const double index[3], int axis, dou
 {
     enum { HALVINGS = 16 };
     const int side = near > 0;
-    double wet = side ? fmax(near - 1.0 / PARTS, 0) : fmin(near + 1.0 / PARTS, 0);
+    double wet = side ? fmax(near - 1.0 / fit->per_spacing, 0) : fmin(near + 1.0 / fit->per_spacing, 0);
     for (int i = 0; i < HALVINGS; i++) {
         const double middle = (wet + near) / 2;
         *(matter_along(kinks, index, axis, middle).silent ? &near : &wet) = middle;
@@ -294,8 +302,8 @@ static bool survey_line(const ins_kinks *kinks, const ins_crossing *crossing, co
     fit->slowest = own.speed;
     for (int side = 0; side < 2; side++) {
         bool ended = false;
-        for (int i = 0; i < SIDE; i++) {
-            const double at = (side ? 1 : -1) * (i + 0.5) / PARTS;
+        for (int i = 0; i < fit->side; i++) {
+            const double at = (side ? 1 : -1) * (i + 0.5) / fit->per_spacing;
             const ins_matter before = i ? fit->parts[side][i - 1] : own;
             const ins_matter next = ended ? before : matter_along(kinks, index, crossing->axis, at);
             if (own.silent || next.shear_speed > 0 ||
@@ -314,7 +322,8 @@ static bool survey_line(const ins_kinks *kinks, const ins_crossing *crossing, co
         }
     }
     /* Beside gas, the even waves must have room to bend the odd ones, as a tilt or a curve does. */
-    fit->impedance = sqrt(softest * hardest) * (fit->known[TAPS] || fit->known[TAPS + 1] ? 4 : 1);
+    const double room = fit->known[TAPS] || fit->known[TAPS + 1] ? 4 : 1;
+    fit->impedance = crossing->purpose == INS_FIT_SQUARES ? softest : room * sqrt(softest * hardest);
     return true;
 }
 
@@ -330,6 +339,19 @@ static void add_spectrum(const ins_kinks *kinks, line *fit)
     for (int i = 1; kinks->harmonics && i <= 4; i++) /* as in a sawtooth */
         if (0.55 * i > k)
             add_waves(fit, 0.5 * k / (0.55 * i), 0.55 * i * fit->slowest, 0);
+}
+
+/* For a random wave with the covariance C, the mean of |p_i|^2 |p_j|^2 is C_ij^2 + C_ii C_jj. */
+static void square_covariance(line *fit)
+{
+    double variance[PLACES];
+    for (int i = 0; i < PLACES; i++)
+        variance[i] = fit->covariance[i][i];
+    for (int i = 0; i < PLACES; i++)
+        for (int j = 0; j < PLACES; j++)
+            fit->covariance[i][j] = fit->covariance[i][j] * fit->covariance[i][j] + variance[i] * variance[j];
+    for (int i = 0; i < TAPS; i++)
+        fit->lacking[i] *= 2;
 }
 
 /* Gauss-Jordan elimination. The matrix is positive definite. */
@@ -357,9 +379,9 @@ static bool weigh_in_shadow(const line *fit, const ins_slab_view *view, const do
     const ins_matter *own = &fit->own;
     double face[2] = {-INFINITY, INFINITY};
     for (int side = 0; side < 2; side++)
-        for (int i = SIDE - 1; i >= 0; i--)
+        for (int i = fit->side - 1; i >= 0; i--)
             if (echo_between(own, &fit->parts[side][i]) > ECHO_OF_METAL)
-                face[side] = (side ? i : -i) / (double)PARTS;
+                face[side] = (side ? i : -i) / (double)fit->per_spacing;
     int at[3] = {(int)lround(index[0]), (int)lround(index[1]), (int)lround(index[2])}, first = TAPS,
         last = -1;
     float near = 0, beyond = 0;
@@ -370,7 +392,8 @@ static bool weigh_in_shadow(const line *fit, const ins_slab_view *view, const do
             near = fmaxf(near, ins_view_swing(view, at));
             first = (int)ins_min(first, last = i);
         } else if (x < face[0] || x > face[1]) { /* the metal is loud at its loud face too */
-            const ins_matter *there = &fit->parts[x > 0][ins_min((int)(fabs(x) * PARTS), SIDE - 1)];
+            const ins_matter *there =
+                &fit->parts[x > 0][ins_min((int)(fabs(x) * fit->per_spacing), fit->side - 1)];
             beyond =
                 fmaxf(beyond, ins_view_swing(view, at) / (impedance_of(there) < INS_METAL_IMPEDANCE ? 1 : 2));
         }
@@ -391,7 +414,7 @@ ins_axis_taps ins_fit_taps(const ins_kinks *kinks, const ins_crossing *crossing,
     if (axis < 0)
         return (ins_axis_taps){.axis = -1};
     ins_axis_taps taps = {axis, .first = (int)floor(index[axis]) + 1 - REACH};
-    line fit = {0};
+    line fit = {.per_spacing = parts_of(kinks), .side = REACH * parts_of(kinks)};
     for (int i = 0; i < TAPS; i++) {
         fit.at[i] = taps.first + i - index[axis];
         fit.known[i] = true;
@@ -402,21 +425,22 @@ ins_axis_taps ins_fit_taps(const ins_kinks *kinks, const ins_crossing *crossing,
         return taps;
     fit.turn =
         kinks->frequency > 0 ? 2 * INS_PI * kinks->frequency * kinks->set->domain->spacing : fit.slowest / 2;
-    fit.turn *= crossing->purpose == INS_FIT_SQUARES ? 2 : 1;
     const double k = fit.turn / fit.slowest;
     for (int i = TAPS; i < KNOWN; i++)
         if (fit.known[i])
             allow_for_gas(&fit, fit.at[i], k);
     add_spectrum(kinks, &fit);
-    for (int i = 1 - SIDE; i < SIDE; i++) {
+    for (int i = 1 - fit.side; i < fit.side; i++) {
         const ins_matter *lower = i > 0 ? &fit.parts[1][i - 1] : &fit.parts[0][-i];
         const ins_matter *upper = i < 0 ? &fit.parts[0][-i - 1] : &fit.parts[1][i];
         if (echo_between(lower, upper) > 0)
-            add_interface(&fit, (double)i / PARTS, lower, upper);
+            add_interface(&fit, (double)i / fit.per_spacing, lower, upper);
     }
     const double source = source_along(kinks, crossing->source, index, axis);
     if (fabs(source) < REACH)
         add_source(&fit, source, k);
+    if (crossing->purpose == INS_FIT_SQUARES)
+        square_covariance(&fit);
     solve(&fit, taps.weights);
     return taps;
 }

@@ -533,21 +533,3 @@ ins_status ins_find_peaks(const ins_exposure *exposure, const ins_media *media,
     }
     return INS_OK;
 }
-
-const char *ins_doubt_of_peak(const ins_exposure *exposure, const ins_peak peaks[INS_FIGURES])
-{
-    enum { FOR_METAL = 20, FOR_SOURCE = 11 }; /* points a wavelength that leave no doubt */
-    const ins_kinks *kinks = &exposure->kinks;
-    const ins_media *media = kinks->set->media;
-    const double points = ins_media_points_on(media, kinks->set->domain);
-    for (int f = 0; f < INS_FIGURES; f++) {
-        if (points < FOR_METAL && ins_find_crossing(kinks, INS_FIT_SQUARES, peaks[f].index).axis >= 0)
-            return "; at a metal's face, so it can be 8 % off and I_SPPA 15 %, or half that at 24 points a "
-                   "wavelength";
-        if (points < FOR_SOURCE && !exposure->result.phasor && ins_media_material_count(media) > 1 &&
-            ins_find_crossing(kinks, INS_FIT_PHASOR, peaks[f].index).source)
-            return "; beside a transducer, so an echo can put it 6 % off and I_SPPA 11 %, or half that at 10 "
-                   "points a wavelength";
-    }
-    return "";
-}

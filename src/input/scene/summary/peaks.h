@@ -15,7 +15,4 @@ typedef struct {
 ins_status ins_find_peaks(const ins_exposure *exposure, const ins_media *media,
                           ins_peak (*peaks)[INS_FIGURES], ins_error *err);
 
-/* What to add to a material's figures in the log, if the grid may leave them over 5 % off; else "". */
-const char *ins_doubt_of_peak(const ins_exposure *exposure, const ins_peak peaks[INS_FIGURES]);
-
 #endif

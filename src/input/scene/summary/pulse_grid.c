@@ -1,6 +1,5 @@
 #include "input/scene/summary/pulse_grid.h"
 
-#include "input/scene/summary/drive_pulse.h"
 #include "input/scene/summary/edges.h"
 #include "problem/defaults.h"
 #include "problem/survey.h"
@@ -10,59 +9,42 @@
 #define FAST 1.5 /* bone is over this many times as fast as soft tissue */
 
 /* A short pulse reaches far above its carrier, and its upper part errs at an interface: most of all at gas or
- * a wall, which reflect all of it. The numbers keep the pulse average there within 5 % of a fine grid's. */
-ins_status ins_points_for_pulse(const ins_wave *wave, const ins_media *media, const atomic_bool *stop,
-                                double *points, ins_error *err)
+ * a wall, which reflect all of it. Any pulse's extremes have half the wavelength, and cannot be fitted across
+ * bone or a transducer as a tone's amplitude is. validation/peaks.py tries the numbers. */
+ins_status ins_points_for_pulse(const ins_wave *wave, const ins_drive_pulse *drive, const ins_media *media,
+                                int dimensions, const atomic_bool *stop, double *points, ins_error *err)
 {
-    enum { FOR_ONE_CYCLE = 8, FOR_ABRUPT_CYCLE = 7, FOR_ABRUPT_ECHO = 9, MORE_FOR_FULL_ECHO = 2, MOST = 12 };
-    *points = 0;
-    if (wave->kind == INS_TONE_WAVE || wave->frequency == 0)
+    enum { FOR_ABRUPT_CYCLE = 7, FOR_ONE_CYCLE = 8, FOR_ECHO = 9, MORE_FOR_FULL_ECHO = 2, MOST = 12 };
+    *points = INS_POINTS_PER_WAVELENGTH;
+    if (drive->pulses == 0)
         return INS_OK;
     double slowest, fastest;
     ins_media_speeds(media, &slowest, &fastest);
-    const bool full_echo = ins_media_has_silent(media);
-    ins_drive_pulse drive;
-    INS_TRY(ins_measure_drive(wave, NULL, stop, &drive, err));
-    if (drive.pulses == 0)
-        return INS_OK;
-    const double periods = drive.figures.duration * drive.frequency / drive.pulses;
-    const bool echoes = full_echo || fastest > FAST * slowest;
-    if (echoes)
-        *points = fmin(fmax(round(5 + 3 / periods), INS_POINTS_PER_WAVELENGTH) +
-                           (full_echo ? MORE_FOR_FULL_ECHO : 0),
-                       MOST);
-    else if (periods < 0.7 && slowest < fastest)
+    const bool full_echo = ins_media_has_silent(media), echoes = full_echo || fastest > FAST * slowest;
+    const double periods = ins_pulse_periods(drive);
+    /* In a plane it costs little to follow the steps of a scanned skull. */
+    if (echoes && dimensions < 3 && ins_media_scan_may_exceed(media, FAST * slowest))
+        *points = MOST;
+    else if (echoes)
+        *points = fmin(fmax(round(5 + 3 / periods) + (full_echo ? MORE_FOR_FULL_ECHO : 0), FOR_ECHO), MOST);
+    else if (periods < INS_PERIODS_OF_ONE_CYCLE && slowest < fastest)
         *points = FOR_ONE_CYCLE;
-    /* An abrupt burst's start, middle and end each leave their own standing wave. The map of the extremes has
-     * the highest of them, so it has kinks, and peaks that are narrower than any wave's. */
-    if (drive.abrupt)
-        *points = fmax(*points, echoes ? FOR_ABRUPT_ECHO : periods < 1.5 ? FOR_ABRUPT_CYCLE : 0);
+    else if (drive->abrupt && periods < 1.5)
+        *points = FOR_ABRUPT_CYCLE;
     if (wave->kind == INS_BURST_WAVE && wave->cycles < 1) /* its length then sets its band */
         *points = fmax(*points, round(INS_POINTS_PER_WAVELENGTH / wave->cycles));
     /* Samples may oscillate faster than their stated frequency, which the wavelength goes by. */
-    *points = floor(fmax(*points, INS_POINTS_PER_WAVELENGTH) * fmax(1, drive.frequency / wave->frequency));
+    *points = floor(*points * fmax(1, drive->frequency / wave->frequency));
     /* They may also hold a second tone, sweep, or have steep edges. */
     if (wave->kind == INS_SAMPLED_WAVE) {
         *points = fmax(*points, floor((echoes ? 4 : 2.7) * ins_band_edge(wave, stop)));
         INS_TRY(ins_points_for_edges(wave, stop, points, err));
     }
-    /* Metal needs its points for most of the band, which in one cycle reaches twice the carrier. */
-    *points = fmax(*points, round(ins_media_points_for_metal(media) * fmin(1.25 / periods, 2)));
+    /* Metal needs its points for most of the band. One cycle, or an abrupt end, makes a plate ring far above
+     * the carrier. */
+    const double band = fmin(drive->abrupt ? INFINITY : 1.2 / periods, 1.8);
+    *points = fmax(*points, round(band * ins_media_points_for_metal(media)));
     return ins_check_stop(stop, err);
-}
-
-/* A scanned skull has steps and thin layers. A pulse's extremes cannot be fitted across them as a tone's
- * amplitude is, and at 6 points its peak there can be 7 % low. */
-double ins_points_for_scan(const ins_wave *wave, const ins_media *media, int dimensions, double wavelengths)
-{
-    enum { IN_PLANE = 12, IN_SPACE = 9, MOST_IN_PLANE = 1000000, MOST_IN_SPACE = 50000000 };
-    double slowest, fastest;
-    ins_media_speeds(media, &slowest, &fastest);
-    if (wave->kind == INS_TONE_WAVE || fastest <= FAST * slowest ||
-        !ins_media_scan_may_exceed(media, FAST * slowest))
-        return 0;
-    return dimensions == 3 ? fmin(IN_SPACE, floor(cbrt(MOST_IN_SPACE / wavelengths)))
-                           : fmin(IN_PLANE, floor(sqrt(MOST_IN_PLANE / wavelengths)));
 }
 
 /* Just before gas the pressure is near 0, and at 6 points it can be 11 % off. */

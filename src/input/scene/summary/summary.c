@@ -321,9 +321,9 @@ static void keep_peak(ins_summary *summary, int m)
                 "the I_SPPA in %s is left out, as the run could not follow the pulse everywhere that it "
                 "may peak. A target gets its own I_SPPA, and a smaller grid has more room for each point",
                 ins_media_material_name(set->media, m));
-    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s%s",
+    ins_say(set->settings->log, INS_LOG_INFO, "Peak      %s: %s at (%s) mm%s",
             ins_media_material_name(set->media, m), figure_text(1e-3 * columns[PEAK][m], 5, " kPa").text,
-            place, indices, ins_doubt_of_peak(&summary->outcome.exposure, peaks));
+            place, indices);
 }
 
 ins_status ins_summary_measure(ins_summary *summary, int *finer_points, ins_error *err)
