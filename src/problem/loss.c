@@ -228,8 +228,8 @@ static ins_status check_dispersion(const ins_problem *problem, ins_error *err)
         "is %g, where the dispersion term tan(pi y / 2) %s; expected another exponent, such as %s, or "
         "%s relaxation, which solves any from 0 to 2, or %s no_dispersion",
         y, effect.message, beyond_pole ? "2" : "1.1", option, option);
-    return beyond_pole ? ins_object(problem, INS_ITEM_EXPONENT, err, "%s", cause.message)
-                       : ins_refuse(problem, INS_ITEM_EXPONENT, err, "%s", cause.message);
+    return beyond_pole && change < 1 ? ins_object(problem, INS_ITEM_EXPONENT, err, "%s", cause.message)
+                                     : ins_refuse(problem, INS_ITEM_EXPONENT, err, "%s", cause.message);
 }
 
 static ins_status check_power_law(const ins_problem *problem, ins_error *err)
