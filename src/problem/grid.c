@@ -49,10 +49,29 @@ static double sponge_wavelength(const ins_request *request, int a)
     return wavelength_points(request, a) * speed / request->slowest;
 }
 
+/* The domain's greatest length along the layers of an axis, in the points of that axis. */
+static double length_along(const ins_request *request, int a)
+{
+    const ins_axis *one = &request->axis[(a + 1) % 3], *other = &request->axis[(a + 2) % 3];
+    return fmax((one->points - 1) * one->spacing, (other->points - 1) * other->spacing) /
+           request->axis[a].spacing;
+}
+
+/* A layer reflects sound that grazes it. In a domain of length X and width W, the echo on the middle line
+ * stays near 2 % or below if the layer's thickness L has L (L / 2 + W) >= 2 X scale. The scale is the
+ * wavelength for a layer that is not matched. All are in points. */
+static double layer_for_grazing(const ins_request *request, int a, double width, double scale)
+{
+    return sqrt(width * width + 4 * length_along(request, a) * scale) - width;
+}
+
 static double sponge_points(const ins_request *request, int a)
 {
     /* The layers at the two ends meet, as the grid is periodic, and may share a point. */
-    const double wanted = ceil(2 * SPONGE_WAVELENGTHS * sponge_wavelength(request, a) - 1e-6) / 2;
+    const double wavelength = sponge_wavelength(request, a);
+    const double least = fmax(SPONGE_WAVELENGTHS * wavelength,
+                              layer_for_grazing(request, a, request->axis[a].points, wavelength));
+    const double wanted = ceil(2 * least - 1e-6) / 2;
     return is_periodic(request, a) ? 0 : fmax(fmax(wanted, INS_REACH), request->axis[a].pml_size);
 }
 
@@ -109,16 +128,16 @@ static double main_frequency(const ins_request *request)
 static double radial_pml_points(const ins_request *request)
 {
     const double frequency = main_frequency(request), spacing = request->axis[1].spacing;
-    const double size =
-        fmax(request->axis[0].points * request->axis[0].spacing / spacing, request->axis[1].points);
-    const double for_drive =
-        frequency > 0 ? MOST_PML * request->slowest / frequency / spacing / INS_POINTS_PER_WAVELENGTH : 0;
-    const double wanted = fmax(for_drive, request->has_p0 ? size : 0);
+    const double wavelength = frequency > 0 ? request->slowest / frequency / spacing : 0;
+    const double radius = request->axis[1].points;
+    const double for_drive = fmax(MOST_PML * wavelength / INS_POINTS_PER_WAVELENGTH,
+                                  layer_for_grazing(request, 1, 2 * radius, wavelength));
+    const double wanted = fmax(for_drive, request->has_p0 ? fmax(length_along(request, 1), radius) : 0);
     return fmin(fmax(ceil(wanted - 1e-6), MOST_PML), MOST_RADIAL_PML);
 }
 
 /* On a finer grid the layer keeps its thickness in metres. Along a straight axis it is perfectly matched, and
- * gains nothing beyond some 20 points. */
+ * needs over 20 points only for sound that grazes it. */
 static double pml_points(const ins_problem *problem, int a)
 {
     const ins_request *request = &problem->request;
@@ -126,9 +145,11 @@ static double pml_points(const ins_problem *problem, int a)
         return is_periodic(request, a) ? 0 : request->axis[a].pml_size;
     if (ends_of(request, a) == 1)
         return problem->defaults->first_format ? MOST_PML : radial_pml_points(request);
-    if (!problem->defaults->first_format && ins_has_barrier(request, a))
-        return MOST_PML;
-    return fmin(ceil(usual_pml(problem) * refinement(problem, a) - 1e-6), MOST_PML);
+    const double usual = fmin(ceil(usual_pml(problem) * refinement(problem, a) - 1e-6), MOST_PML);
+    /* Its echo goes as exp(-0.8 L angle), whatever the wavelength. That calls for L (2 L + W) >= 5 X. */
+    const double grazed = ceil(layer_for_grazing(request, a, request->axis[a].points / 4.0, 5.0 / 8));
+    return problem->defaults->first_format ? usual
+                                           : fmax(ins_has_barrier(request, a) ? MOST_PML : usual, grazed);
 }
 
 /* A radial layer that has been thickened keeps its absorption for each metre. */

@@ -90,6 +90,24 @@ def test_refining_an_axisymmetric_scene_keeps_its_edges_silent(points):
     assert results["p_amp"] == pytest.approx(2 * np.pi * 250e3 / 1500 * (0.5 * MM) ** 2 / (2 * x), rel=0.01)
 
 
+@pytest.mark.parametrize(
+    ("method", "points", "length", "axisymmetric"),
+    [("steady", 6, 100, False), ("stepping", 18, 66, False), ("stepping", 6, 100, True)],
+)
+def test_sound_that_grazes_the_layer_does_not_come_back(method, points, length, axisymmetric):
+    """A cylindrical or a spherical wave in a narrow domain."""
+    domain = {
+        "x": [0, length * MM],
+        "y": [0, MM],
+        "axisymmetric": axisymmetric,
+        "points_per_wavelength": points,
+    }
+    source = {"type": "point", "position": [0, 0], "pressure": 1}
+    found = scene(domain=domain, transducers=[source], time={"method": method})
+    unspread = (found["p_amp_all"][:, 0] * found["x"] ** (1 if axisymmetric else 0.5))[2 * points :]
+    assert unspread == pytest.approx(unspread[0], rel=0.03)
+
+
 @pytest.mark.parametrize("source", ["samples", "p0"])
 def test_a_fine_axisymmetric_array_keeps_its_edges_silent(source):
     """A spherical wave, which has passed the sensor well before an echo could come."""

@@ -36,7 +36,7 @@ static const ins_parameter_row table[GIVEN_COUNT] = {
     [GIVEN_AXISYMMETRIC] = NUMBER("axisymmetric", "", "1 makes y the radius of a 2D grid. Default: 0",
         ins_rule_switch),
     [GIVEN_PML_SIZE] = BY("axes", "pml_size", "",
-        "Absorbing points added on each side; 0 is periodic. Default: 10 to 30; more if steady, or along a radius",
+        "Absorbing points added on each side; 0 is periodic. Default: 10 to 30; more if steady, radial or narrow",
         ins_rule_pml_size),
     [GIVEN_PML_ALPHA] = BY("axes", "pml_alpha", "Np/point", "Absorption of the PML. Default: 2",
         ins_rule_pml_alpha),
