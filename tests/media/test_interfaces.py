@@ -210,6 +210,24 @@ def test_air_behind_bone_takes_the_properties_of_the_bone(tmp_path):
     assert np.abs(found - expected).max() < 1e-3 * expected.max()
 
 
+@pytest.mark.parametrize("method", ["steady", "stepping"])
+@pytest.mark.parametrize("face", [0.1, 0.13])
+def test_water_reflects_sound_in_air_as_a_wall_does(tmp_path, method, face):
+    regions, line = [layer(face, 9, "water")], {"x": [-0.002, 0.002]}
+    out = solve(tmp_path, regions, method, line, -0.0017, background="air")
+    before = face * MM - out["x"]
+    seen = (before > 0.1 * MM) & (before < 1.3 * MM)
+    exact = 2000 * abs(np.cos(K * 1500 / 343.2 * before[seen]))
+    assert out["p_amp_all"].ravel()[seen] == pytest.approx(exact, abs=150)
+    assert out["material_p_peak"].ravel() == pytest.approx([2000, np.nan], rel=0.03, nan_ok=True)
+
+
+@pytest.mark.parametrize("material", ["air", "rigid"])
+def test_a_transducer_on_a_wall_is_refused(tmp_path, material):
+    with pytest.raises(AssertionError, match=rf"within 0\.475 mm of {material}, .* A baffle"):
+        solve(tmp_path, [layer(-50, -12.1, material)])
+
+
 def test_a_rigid_wall_in_air_is_an_image_source(tmp_path):
     scale = 343.2 / 1500
     domain = {key: (np.array(value) * scale).tolist() for key, value in AROUND.items()}

@@ -214,6 +214,20 @@ def test_an_array_is_refused_for_sound_beyond_its_grid_and_not_for_noise():
         assert abs(tube(source_p=signal, source_sample_rate=40e6)["p"]).max() > 0.1
 
 
+def test_sound_in_air_is_not_followed_into_water():
+    air = (np.arange(64) < 30)[:, None]
+    with pytest.raises(insonify.InputError, match="the source lies in a gas"):
+        tube(
+            sound_speed=np.where(air, 343, 1500),
+            density=np.where(air, 1.2, 1000),
+            source_p=[0, 1, 0],
+            dt=1e-8,
+        )
+    medium = {"background": "air", "regions": [{"type": "layer", "from": 8 * MM, "material": "water"}]}
+    with pytest.raises(insonify.InputError, match=r"the sensor at \(9, 0, 0\) mm lies in water"):
+        scene(medium=medium, drive={"frequency": 1e5}, record={"sensors": [{"point": [9 * MM, 0]}]})
+
+
 def test_an_array_cannot_make_a_wall_from_a_huge_density():
     with pytest.raises(insonify.InputError, match=r"density reaches 1e\+06; .* \"rigid\""):
         tube(density=np.where(np.arange(64) < 30, 1e3, 1e6)[:, None], source_p=[0, 1, 0], dt=1e-8)

@@ -262,6 +262,24 @@ static ins_status add_fingerprint(ins_scene *scene, ins_error *err)
     return INS_OK;
 }
 
+/* A liquid has twice the pressure of a wave in the gas before it, which a wall does not show. */
+static ins_status check_probes(const ins_scene *scene, ins_error *err)
+{
+    for (const ins_probe *probe = scene->probes; probe < scene->probes + scene->probe_count; probe++)
+        for (int e = 0; ins_media_has_rigid(scene->media) && e < probe->count; e++) {
+            const double *at = probe->elements[e].frame.origin;
+            const ins_material *material =
+                ins_media_material(scene->media, ins_media_at(scene->media, at).material);
+            if (material->taken_as_rigid)
+                return ins_fail(
+                    err, INS_EINPUT,
+                    "%s: the sensor at (%.4g, %.4g, %.4g) mm lies in %s, into which sound from a gas is not "
+                    "followed; expected it in the gas",
+                    scene->document.name, 1e3 * at[0], 1e3 * at[1], 1e3 * at[2], material->name);
+        }
+    return INS_OK;
+}
+
 static ins_status load(void *context, ins_problem *problem, ins_error *err)
 {
     ins_scene *scene = context;
@@ -272,6 +290,7 @@ static ins_status load(void *context, ins_problem *problem, ins_error *err)
     INS_TRY(ins_transducer_set_load(&scene->transducers, problem, err));
     if (scene->sensors.count == 0)
         INS_TRY(ins_scene_make_sensors(scene, err));
+    INS_TRY(check_probes(scene, err));
     problem->model.recording.sensors = scene->sensors;
     INS_TRY(ins_protocol_load(scene->protocol, problem, err));
     return ins_summary_load(scene->summary, problem, err);

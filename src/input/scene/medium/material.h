@@ -48,6 +48,7 @@ typedef struct {
     /* Of a material in use, whose loss is that at the scene's frequency. */
     bool gas;
     bool silent;            /* no sound enters it: it is rigid, or a gas that only reflects */
+    bool taken_as_rigid;    /* only because the sound travels in a gas */
     bool name_only;         /* voxels count as it, but have the properties of others */
     double least_impedance; /* of the voxels that count as it */
     const char *law;        /* the CT law that sets its properties, or NULL */

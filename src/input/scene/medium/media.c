@@ -8,6 +8,7 @@
 #include "input/scene/medium/loss.h"
 #include "input/scene/medium/regions.h"
 #include "input/scene/medium/state.h"
+#include "input/scene/medium/walls.h"
 
 #include <string.h>
 
@@ -129,6 +130,8 @@ void ins_media_confine(ins_media *media, const ins_domain *domain, const double 
 static void set_airborne(ins_media *media, bool airborne)
 {
     media->airborne = airborne || !media->has_dense;
+    if (ins_choose_walls_in_gas(media))
+        survey_dense_paints(media);
     for (ins_material *material = media->materials.used;
          material < media->materials.used + media->materials.used_count; material++)
         material->silent = material->rigid || (material->gas && !media->airborne);
@@ -211,7 +214,7 @@ ins_status ins_media_read(const ins_document *document, const ins_node *medium,
 void ins_media_speeds(const ins_media *media, double *slowest, double *fastest)
 {
     const ins_materials *materials = &media->materials;
-    const int dense = materials->fastest[1] > 0;
+    const int dense = materials->fastest[1] > 0 && !media->dense_is_rigid;
     *slowest = materials->slowest[dense];
     *fastest = media->fastest > 0 ? fmax(media->fastest, *slowest) : materials->fastest[dense];
     if (media->airborne && !materials->first_format) {

@@ -23,6 +23,7 @@ struct ins_media {
     uint64_t beyond;          /* a bit for each material that is known to lie outside the domain */
     ins_metal_survey metals;  /* among the fluids in the domain */
     bool airborne;            /* the sound travels in a gas, which so is more than a reflector */
+    bool dense_is_rigid;      /* and all other matter is taken as a wall */
     int unlabelled;           /* the material of a CT's soft tissue, or -1 */
     const ins_region *labels; /* the last volume of them, if there is such tissue to name */
 };

@@ -5,6 +5,8 @@
 
 /* Soft tissues and water are within this ratio of each other's impedance. */
 #define ALIKE 1.3
+/* In grid points. A source that is nearer to a wall or a gas is 15 to 50 % off, or more. */
+#define CLEARANCE 0.95
 
 typedef struct {
     const ins_transducer_set *set;
@@ -90,6 +92,56 @@ ins_status ins_check_contact(const ins_transducer_set *set, const ins_transducer
                     "true\" if that is meant",
                     err->message, ins_media_material_name(set->media, seen.fluid.material));
     return INS_EINPUT;
+}
+
+typedef struct {
+    const ins_transducer_set *set;
+    const ins_element *element;
+    double size, close; /* of the surface, and of its part that lies close to a wall or a gas */
+    int material;
+} clearance;
+
+/* A surface may end at a wall, so only what lies before and behind it counts. */
+static void look_around(void *context, const double position[3], double size)
+{
+    clearance *seen = context;
+    const ins_domain *domain = seen->set->domain;
+    const int ways = 2 * (seen->element->outline == INS_POINT ? domain->dimensions : 1);
+    seen->size += fabs(size);
+    for (int way = 0; way < ways; way++) {
+        const double *axis = ways > 2 ? ins_scene_axes.axis[way / 2] : seen->element->frame.axis[0];
+        double at[3];
+        for (int a = 0; a < 3; a++)
+            at[a] = position[a] + (way % 2 ? -CLEARANCE : CLEARANCE) * domain->spacing * axis[a];
+        at[1] = domain->axisymmetric ? fabs(at[1]) : at[1];
+        const ins_matter there = ins_media_at(seen->set->media, at);
+        if (there.silent) {
+            seen->close += fabs(size);
+            seen->material = there.material;
+            return;
+        }
+    }
+}
+
+ins_status ins_check_clearance(const ins_transducer_set *set, const ins_transducer *transducer,
+                               ins_error *err)
+{
+    if (!ins_media_has_silent(set->media) || transducer->pressure == 0 || set->settings->resumed_format)
+        return INS_OK;
+    clearance seen = {.set = set};
+    const double panels = fmax(1, 8 / sqrt(transducer->count));
+    for (seen.element = transducer->elements; seen.element < transducer->elements + transducer->count;
+         seen.element++)
+        ins_element_visit(seen.element, ins_setting_of(set->domain),
+                          fmax(seen.element->outer, seen.element->height / 2) / panels, look_around, &seen);
+    if (seen.close <= 0.1 * seen.size)
+        return INS_OK;
+    return ins_node_fail(
+        transducer->node, err,
+        "lies within %.3g mm of %s, so the grid would blur the two and get its output wrong; "
+        "expected a wider gap or a finer grid. A baffle or a backing needs no region, as "
+        "\"pressure\" is already what the face sends forward",
+        1e3 * CLEARANCE * set->domain->spacing, ins_media_material_name(set->media, seen.material));
 }
 
 typedef struct {

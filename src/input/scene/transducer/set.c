@@ -340,6 +340,7 @@ static ins_status load(ins_transducer_set *set, ins_problem *problem, ins_error 
     if (set->drive.element_count == 0)
         return INS_OK;
     for (ins_transducer *each = set->transducers; each < set->transducers + set->count; each++) {
+        INS_TRY(ins_check_clearance(set, each, err));
         if (each->focusing == INS_FOCUS_MEDIUM && !set->settings->dry_run && !set->surveyed)
             INS_TRY(ins_focus_through_medium(set, each, problem, err));
         for (int e = 0; e < each->count; e++)

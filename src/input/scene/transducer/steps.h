@@ -41,6 +41,9 @@ ins_status ins_focus_through_medium(const ins_transducer_set *set, ins_transduce
 
 /* contact.c: refuses a transducer in air, or one that cuts into tissue. */
 ins_status ins_check_contact(const ins_transducer_set *set, const ins_transducer *transducer, ins_error *err);
+/* Once there is a grid: refuses one that lies on a wall or a gas. */
+ins_status ins_check_clearance(const ins_transducer_set *set, const ins_transducer *transducer,
+                               ins_error *err);
 /* The density that the grid has at an element, which differs from its fluid's where it touches tissue. */
 double ins_density_around(const ins_transducer_set *set, const ins_element *element, ins_matter fluid);
 
