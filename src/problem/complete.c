@@ -62,9 +62,10 @@ static bool still_holds(const ins_problem *problem, const ins_padded_grid *grid)
 {
     const ins_request *now = &problem->request, *then = &problem->laid_for;
     const ins_model *model = &problem->model;
-    const bool goes_by_frequency = ins_is_steady(problem) || problem->defaults->steps_a_period;
+    const bool goes_by_frequency =
+        ins_is_steady(problem) || problem->defaults->steps_a_period || problem->grids_have_metal;
     bool same = problem->laid && ins_is_steady(problem) == (model->equations == INS_STEADY) &&
-                (!goes_by_frequency || ins_design_frequency(now) == problem->laid_frequency) &&
+                (!goes_by_frequency || ins_main_frequency(now) == problem->laid_frequency) &&
                 now->slowest == then->slowest && now->lightest == then->lightest &&
                 now->place == then->place && now->dt == then->dt && now->cfl == then->cfl &&
                 now->c_ref == then->c_ref && now->no_dispersion == then->no_dispersion &&
@@ -112,7 +113,7 @@ static ins_status lay(ins_problem *problem, const ins_padded_grid *grid, ins_err
         INS_TRY(ins_steady_medium_of_grids(problem, err));
     INS_TRY(ins_check_stop(problem->settings.stop, err)); /* the drive's band may have been left unmeasured */
     problem->laid_for = *request;
-    problem->laid_frequency = ins_design_frequency(request);
+    problem->laid_frequency = ins_main_frequency(request);
     problem->laid_has_p0 = model->has_p0;
     problem->laid_p0 = model->p0;
     problem->laid = true;

@@ -3,7 +3,6 @@
 
 #include "base/numbers.h"
 #include "problem/sinc.h"
-#include "problem/survey.h"
 #include "solver/fft/line.h"
 
 #include <math.h>
@@ -112,22 +111,11 @@ bool ins_has_barrier(const ins_request *request, int a)
     return request->loss_at && ins_design_frequency(request) > 0 && loss_across(request, a) > MOST_DECIBELS;
 }
 
-/* The design's, or else that of a source's samples; 0 if there is neither. */
-static double main_frequency(const ins_request *request)
-{
-    const ins_drive *drive = ins_first_drive(request);
-    if (ins_design_frequency(request) > 0 || !drive)
-        return ins_design_frequency(request);
-    const ins_spectrum spectrum = ins_spectrum_of_samples(&drive->wave, 1);
-    const double rate = drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / request->dt;
-    return spectrum.energy > 0 ? ins_spectrum_frequency(&spectrum, rate) : 0;
-}
-
 /* Along a radius the layer is not perfectly matched, and has to be a few wavelengths thick. An initial
  * pressure holds waves of any length, so its layer is as thick as the domain is large. */
 static double radial_pml_points(const ins_request *request)
 {
-    const double frequency = main_frequency(request), spacing = request->axis[1].spacing;
+    const double frequency = ins_main_frequency(request), spacing = request->axis[1].spacing;
     const double wavelength = frequency > 0 ? request->slowest / frequency / spacing : 0;
     const double radius = request->axis[1].points;
     const double for_drive = fmax(MOST_PML * wavelength / INS_POINTS_PER_WAVELENGTH,

@@ -61,7 +61,9 @@ ins_status ins_check_size(const ins_problem *problem, ins_error *err);
 ins_status ins_check_recording(const ins_problem *problem, ins_error *err);
 ins_status ins_check_sensors(const ins_problem *problem, ins_error *err);
 
-/* resolution.c. Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been
+/* resolution.c. The design's frequency, or else that of a source's samples; 0 if there is neither. */
+double ins_main_frequency(const ins_request *request);
+/* Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been
  * loaded. */
 ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_error *err);
 

@@ -22,6 +22,16 @@ typedef struct {
     double sound; /* what is lost and is neither noise nor an impulse; 0 if it is little */
 } verdict;
 
+double ins_main_frequency(const ins_request *request)
+{
+    const ins_drive *drive = ins_first_drive(request);
+    if (ins_design_frequency(request) > 0 || !drive)
+        return ins_design_frequency(request);
+    const ins_spectrum spectrum = ins_spectrum_of_samples(&drive->wave, 1);
+    const double rate = drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / request->dt;
+    return spectrum.energy > 0 ? ins_spectrum_frequency(&spectrum, rate) : 0;
+}
+
 static double share_lost(ins_spectrum spectrum)
 {
     return spectrum.energy > 0 ? 1 - spectrum.held / spectrum.energy : 0;
@@ -44,8 +54,8 @@ static bool is_impulse(ins_series series)
     return fabs(sum) > 0.9 * size;
 }
 
-/* Noise also fills the top third of the samples' own band, and thrice as much is allowed for. A
- * recording may hold all that the grid carries along a diagonal of its fastest part. */
+/* Noise also fills the top third of the samples' own band, and thrice as much is allowed for. A recording or
+ * a gradient may hold all that the grid carries along a diagonal of its fastest part. */
 static verdict judge_samples(const ins_problem *problem, const ins_drive *drive, double highest)
 {
     const ins_wave *wave = &drive->wave;
@@ -55,9 +65,8 @@ static verdict judge_samples(const ins_problem *problem, const ins_drive *drive,
     verdict found = judge_spectrum(ins_spectrum_of_samples(wave, width), rate, highest);
     if (found.lost <= MOST_LOST || is_impulse(ins_loudest_series(wave)))
         return found;
-    const double reach =
-        wave->columns > 1 ? sqrt(ins_dimensions(&problem->model)) * request->fastest / request->slowest : 1;
-    found.sound = (reach > 1 ? share_lost(ins_spectrum_of_samples(wave, width / reach)) : found.lost) -
+    const double reach = sqrt(ins_dimensions(&problem->model)) * request->fastest / request->slowest;
+    found.sound = share_lost(ins_spectrum_of_samples(wave, width / reach)) -
                   9 * found.flat * share_lost(ins_spectrum_of_samples(wave, 1.5));
     return found;
 }

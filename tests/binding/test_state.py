@@ -156,7 +156,7 @@ def test_the_callers_locale_changes_nothing(request):
 
 def test_a_source_that_moves_into_a_gas_finds_it_laid_for_sound():
     density = np.full((20, 12), 1000.0)
-    density[14:18] = 1.2
+    density[14:18] = 15
     settings = {"spacing": 0.5e-3, "sound_speed": 1500, "density": density, "steps": 60, "device": DEVICE}
     settings |= {"source_p": 1e3, "source_frequency": 5e5, "record": "p_final"}
     simulation = insonify.Simulation(source_points=[(3, 6)], **settings)

@@ -206,7 +206,7 @@ def test_a_grid_that_would_weaken_the_drive_is_refused(drive, points, cause):
 
 def test_an_array_is_refused_for_sound_beyond_its_grid_and_not_for_noise():
     time = np.arange(400) / 40e6
-    low, high = np.hanning(400) * np.sin(2 * np.pi * np.outer([0.5e6, 2e6], time))
+    low, high = np.hanning(400) * np.sin(2 * np.pi * np.outer([0.5e6, 3e6], time))
     noise = np.random.default_rng(1).normal(size=400)
     with pytest.raises(insonify.InputError, match=r"up to 1.5 MHz, and 14 % of the source's energy"):
         tube(source_p=low + 0.4 * high, source_sample_rate=40e6)
@@ -226,6 +226,23 @@ def test_sound_in_air_is_not_followed_into_water():
     medium = {"background": "air", "regions": [{"type": "layer", "from": 8 * MM, "material": "water"}]}
     with pytest.raises(insonify.InputError, match=r"the sensor at \(9, 0, 0\) mm lies in water"):
         scene(medium=medium, drive={"frequency": 1e5}, record={"sensors": [{"point": [9 * MM, 0]}]})
+
+
+@pytest.mark.parametrize("sampled", [False, True], ids=["tone", "samples"])
+def test_each_source_is_held_to_the_grid_that_metal_needs(sampled):
+    def source(frequency):
+        burst = np.hanning(200) * np.sin(2 * np.pi * frequency * np.arange(200) / 20e6)
+        samples = {"source_p": burst, "source_sample_rate": 20e6}
+        return samples if sampled else {"source_p": 1, "source_frequency": frequency}
+
+    plate = abs(np.arange(64) - 30) < 2
+    steel = {"sound_speed": np.where(plate, 5900, 1500), "density": np.where(plate, 7850, 1000)}
+    sim = insonify.Simulation(
+        **steel, spacing=0.5 * MM, source_points=[2], steps=600, record="p_final", device="cpu"
+    )
+    sim.run(**source(250e3))
+    with pytest.raises(insonify.InputError, match="could pass several times"):
+        sim.run(**source(750e3))
 
 
 def test_an_array_cannot_make_a_wall_from_a_huge_density():

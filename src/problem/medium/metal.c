@@ -63,9 +63,12 @@ double ins_design_points(const ins_problem *problem)
 
 ins_status ins_check_metal(const ins_problem *problem, ins_metal_survey survey, ins_error *err)
 {
-    const double points = ins_design_points(problem), wanted = ins_points_for_metal(survey);
+    const double wanted = ins_points_for_metal(survey);
+    const double frequency = wanted > 0 ? ins_main_frequency(&problem->request) : 0;
+    const double points =
+        frequency > 0 ? problem->request.slowest / frequency / ins_widest_spacing(&problem->model) : 0;
     const int fewest = fewest_points[is_heavy(survey)];
-    if (points == 0 || points > 0.95 * wanted)
+    if (points <= 2 /* as for noise */ || points > 0.95 * wanted)
         return INS_OK;
     if (points < 0.95 * fewest && !survey.round)
         return ins_object(
