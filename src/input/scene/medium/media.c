@@ -5,10 +5,10 @@
 #include "input/scene/keys.h"
 #include "input/scene/medium/lattices.h"
 
+#include "input/scene/medium/airborne.h"
 #include "input/scene/medium/loss.h"
 #include "input/scene/medium/regions.h"
 #include "input/scene/medium/state.h"
-#include "input/scene/medium/walls.h"
 
 #include <string.h>
 

@@ -6,12 +6,6 @@
 #include "input/scene/medium/painting.h"
 #include "problem/medium/lattice.h"
 
-struct ins_media;
-
-/* Sound in a gas hardly enters a liquid or a solid, and a grid would put many times its pressure there. So
- * they are made rigid while the medium is airborne. Gives whether that has changed. */
-bool ins_choose_walls_in_gas(struct ins_media *media);
-
 /* Gives the painting a copy of its regions, in which each wall is thick enough for the spacing, also one that
  * later shapes leave thin. Their surfaces move with the wall's, so that what lies behind it does not hide
  * what it gains, and a hole through it stays open. */
