@@ -1,7 +1,7 @@
 /* The section `domain`: its spacing, and the room that the weights of what lies at its edges need. */
 #include "base/numbers.h"
 #include "input/scene/parts.h"
-#include "input/scene/summary/pulse_grid.h"
+#include "input/scene/summary/resolution.h"
 #include "problem/defaults.h"
 #include "problem/shocks.h"
 
@@ -139,8 +139,8 @@ static double size_in(const ins_scene *scene, double unit)
     return size;
 }
 
-/* The default points a wavelength: the most that the pulse, the harmonics or the medium asks for. `harmonics`
- * is 0 if none are to be carried. */
+/* The default points a wavelength: the most that the figures, the harmonics or the medium asks for.
+ * `harmonics` is 0 if none are to be carried. */
 static ins_status choose_points(const ins_scene *scene, double wavelength, int64_t harmonics, double *points,
                                 ins_error *err)
 {
@@ -149,17 +149,13 @@ static ins_status choose_points(const ins_scene *scene, double wavelength, int64
                    fmax(ins_media_points_for_metal(media), ins_media_points_for_solid(media, wavelength)));
     if (scene->document.first_format)
         return INS_OK;
-    *points = fmax(*points, ins_points_for_target(&scene->transducers.target, media, wavelength));
-    if (scene->drive.kind == INS_TONE_WAVE)
-        return INS_OK;
     ins_drive_pulse drive;
-    double for_pulse;
+    double for_figures;
     INS_TRY(ins_measure_drive(&scene->drive, NULL, scene->settings.stop, &drive, err));
-    INS_TRY(ins_points_for_pulse(&scene->drive, &drive, media, scene->domain.dimensions, scene->settings.stop,
-                                 &for_pulse, err));
+    INS_TRY(ins_points_for_figures(&scene->transducers, &drive, &for_figures, err));
     /* A pulse of one cycle has much of its band above the carrier, and that part steepens sooner. */
     const bool wide = harmonics > 1 && ins_pulse_periods(&drive) < INS_PERIODS_OF_ONE_CYCLE;
-    *points = fmax(fmax(*points, for_pulse), POINTS_FOR_A_HARMONIC * (double)(harmonics + wide));
+    *points = fmax(fmax(*points, for_figures), POINTS_FOR_A_HARMONIC * (double)(harmonics + wide));
     return INS_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "input/scene/summary/echoes.h"
 #include "input/scene/summary/edges.h"
 #include "input/scene/summary/resample.h"
+#include "input/scene/summary/resolution.h"
 #include "problem/survey.h"
 #include "problem/wave.h"
 
@@ -192,6 +193,12 @@ ins_status ins_check_edges(ins_outcome *outcome, const ins_wave *wave, const cha
     const ins_model *model = &problem->model;
     const double highest = ins_highest_frequency(model, problem->request.slowest);
     outcome->edges_lost = false;
+    if (outcome->exposure.drive.abrupt && outcome->set->domain->dimensions > 1 &&
+        ins_is_target_at_gas(outcome->set))
+        return ins_node_fail(
+            outcome->set->target.node, err,
+            "lies within a sixth of a wavelength of gas. There the abrupt ends of the burst leave a "
+            "spike that no grid shows; expected it farther away, or a smooth envelope such as \"hann\"");
     if (wave->kind == INS_SAMPLED_WAVE && wave->frequency > 0 && !problem->defaults->first_format)
         INS_TRY(ins_loses_edges(wave, 2 * highest / wave->frequency, (double)model->steps * model->dt,
                                 problem->settings.stop, &outcome->edges_lost, err));
