@@ -105,27 +105,6 @@ ins_window ins_first_window(const ins_model *model)
     return (ins_window){first + sampled % steps, steps};
 }
 
-double ins_distance_from_sources(const ins_model *model, const int point[3])
-{
-    const ins_box *box = &model->recording.arrival.sources;
-    double squares = 0;
-    for (int a = 0; a < 3; a++) {
-        const int64_t outside =
-            ins_max(box->first[a] - point[a], point[a] - (box->first[a] + box->size[a] - 1));
-        squares += outside > 0 ? pow((double)outside * model->axis[a].spacing, 2) : 0;
-    }
-    return sqrt(squares);
-}
-
-void ins_blank_planes(const ins_model *model, ins_range planes, float *values)
-{
-    for (int z = planes.first; z < planes.end; z++)
-        for (int y = 0; y < model->axis[1].points; y++)
-            for (int x = 0; x < model->axis[0].points; x++, values++)
-                if (ins_distance_from_sources(model, (int[]){x, y, z}) > model->recording.arrival.path)
-                    *values = NAN;
-}
-
 void ins_blank_sensors(const ins_model *model, const ins_selection *sensors, float *values)
 {
     for (int64_t r = 0; r < sensors->run_count; r++)

@@ -81,12 +81,7 @@ enum { INS_STEADY_PERIODS = 3 };
 
 ins_window ins_first_window(const ins_model *model);
 
-/* From the box of recording.arrival to a grid point, in m. */
-double ins_distance_from_sources(const ins_model *model, const int point[3]);
-
-/* Make the values of a window NaN where its tone has not arrived: those of some planes, or of some sensors.
- */
-void ins_blank_planes(const ins_model *model, ins_range planes, float *values);
+/* Makes the values of a window NaN at the sensors where its tone has not arrived. */
 void ins_blank_sensors(const ins_model *model, const ins_selection *sensors, float *values);
 
 /* The harmonics that a window tells apart from their images beyond the Nyquist frequency. */

@@ -69,6 +69,8 @@ static ins_status check_settled(const ins_problem *problem, ins_error *err)
                  "more samples");
         ins_sim_leave_out_window(problem->sim);
     }
+    if (recording->arrival.missed_sensors && recording->arrival.path < 0)
+        ins_sim_leave_out_window(problem->sim);
     if (!ins_still_rings(problem, &cause))
         return INS_OK;
     bool lost = false, kept = recording->snapshot_steps > 0;
@@ -97,7 +99,6 @@ ins_status ins_problem_conclude(ins_problem *problem, ins_error *err)
             status = problem->inputs[i].hooks->conclude(problem->inputs[i].object, problem, err);
     if (!problem->finer_points)
         ins_warn_of_steepness(problem);
-    ins_sim_blank_window(problem->sim, true);
     return status == INS_ESTOPPED
                ? ins_fail(err, status, "stopped after the time loop, while its results were worked out")
                : status;

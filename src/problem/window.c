@@ -152,6 +152,19 @@ static bool find_sources(const ins_model *model, ins_arrival *arrival)
     return isfinite(ends[0][0]);
 }
 
+/* From the box of the sources to a grid point, in m. */
+static double distance_from_sources(const ins_model *model, const int point[3])
+{
+    const ins_box *box = &model->recording.arrival.sources;
+    double squares = 0;
+    for (int a = 0; a < 3; a++) {
+        const int64_t outside =
+            ins_max(box->first[a] - point[a], point[a] - (box->first[a] + box->size[a] - 1));
+        squares += outside > 0 ? pow((double)outside * model->axis[a].spacing, 2) : 0;
+    }
+    return sqrt(squares);
+}
+
 static double distance_to_corner(const ins_model *model, const ins_box *box)
 {
     double farthest = 0;
@@ -159,7 +172,7 @@ static double distance_to_corner(const ins_model *model, const ins_box *box)
         int point[3];
         for (int a = 0; a < 3; a++)
             point[a] = box->first[a] + (corner >> a & 1) * (box->size[a] - 1);
-        farthest = fmax(farthest, ins_distance_from_sources(model, point));
+        farthest = fmax(farthest, distance_from_sources(model, point));
     }
     return farthest;
 }
@@ -176,7 +189,7 @@ static double distance_to_sensor(const ins_model *model, int64_t i)
         loudest = fabsf(sensors->weight[e]) > fabsf(sensors->weight[loudest]) ? e : loudest;
     int point[3];
     ins_locate(model, sensors->point[loudest], point);
-    return ins_distance_from_sources(model, point);
+    return distance_from_sources(model, point);
 }
 
 /* Marks those that the tone has not reached, and gives the distance of the farthest. */
@@ -190,7 +203,7 @@ static double mark_sensors(const ins_model *model, bool *missed)
         for (int z = first[2]; z < first[2] + size[2]; z++)
             for (int y = first[1]; y < first[1] + size[1]; y++)
                 for (int x = first[0]; x < first[0] + size[0]; x++)
-                    *missed++ = ins_distance_from_sources(model, (int[]){x, y, z}) > path;
+                    *missed++ = distance_from_sources(model, (int[]){x, y, z}) > path;
         farthest = fmax(farthest, distance_to_corner(model, &sensors->boxes[b]));
     }
     ins_run whole = {.count = sensors->count};
@@ -239,9 +252,11 @@ static ins_status find_arrival(ins_problem *problem, const ins_drive *drive, ins
         ins_warn(
             problem, INS_ITEM_DURATION,
             "opens the window at %.4g us, but the drive rises until %.4g us and then takes %.4g us to reach "
-            "%s. Amplitudes, phases, means and rms values are NaN where it has not arrived; give a longer "
-            "run",
-            1e6 * opens, 1e6 * risen, 1e6 * farthest / speed, on_grid ? "all of the domain" : "every sensor");
+            "%s. Amplitudes, phases, means and rms values %s; give a longer run",
+            1e6 * opens, 1e6 * risen, 1e6 * farthest / speed, on_grid ? "all of the domain" : "every sensor",
+            arrival->path < 0
+                ? "are NaN"
+                : "are NaN at the sensors that it has not reached, and a map shows only how far it has come");
     return INS_OK;
 }
 

@@ -65,12 +65,12 @@ def test_ranks_agree_on_where_a_tone_has_not_arrived(tmp_path):
         "time": {"duration": "28 us"},
         "record": {
             "sensors": [{"points": [["3.3 mm", 0, f"{z}.4 mm"] for z in (12, 0, -8, 9)]}],
-            "results": ["p_rms", "p_amp_all"],
+            "results": ["p_rms"],
         },
     }
     want, got = Scenes(tmp_path).run(scene), Scenes(tmp_path, on_ranks(3)).run(scene)
     assert np.isnan(got["p_rms"]).ravel().tolist() == [True, False, False, True]
-    np.testing.assert_array_equal(np.isnan(got["p_amp_all"]), np.isnan(want["p_amp_all"]))
+    assert got["p_rms"] == pytest.approx(want["p_rms"], rel=1e-4, nan_ok=True)
 
 
 def test_a_target_between_two_ranks_is_followed_across_a_pause(tmp_path):

@@ -91,6 +91,41 @@ def test_a_target_at_gas_gets_a_finer_grid(scenes):
         assert scenes.run(scene | {"target": target})["dx"] == pytest.approx(3 * MM / points)
 
 
+def test_a_transducer_on_the_skin_gets_a_finer_grid(scenes):
+    for x, points in (0, 9), (-1, 6):
+        scene = on_the_skin(3) | {"drive": TONE, "domain": {"x": [-2 * MM, 8 * MM], "y": [-6 * MM, 6 * MM]}}
+        scene["transducers"][0]["position"] = [x * MM, 0]
+        assert scenes.run(scene)["dx"] == pytest.approx(3 * MM / points)
+
+
+def at_focus(material, wall):
+    return {
+        "domain": {"x": [0, 12 * MM], "y": [0, 7 * MM], "axisymmetric": True},
+        "medium": layers((wall, material)),
+        "drive": TONE | {"cycles": 3, "envelope": "rectangular"},
+        "time": {"duration": "18 us"},
+        "transducers": [BOWL | {"position": [0, 0]}],
+    }
+
+
+def test_a_rectangular_burst_focused_on_a_wall(scenes):
+    """On the axis, the bowl and its image each give a wave from the apex, less one from the rim."""
+    t, x = np.arange(0, 16, 0.002)[:, None], np.linspace(8.4, 8.6, 21)
+
+    def from_bowl(x):
+        apex, rim = (t - path / 1.5 for path in (x, np.hypot(x - 9 + np.sqrt(81 - 5.5**2), 5.5)))
+        return (np.sin(np.pi * np.clip(apex, 0, 6)) - np.sin(np.pi * np.clip(rim, 0, 6))) / (1 - x / 9)
+
+    want = 1e5 * abs(from_bowl(x) + from_bowl(2 * 8.6 - x)).max(0)
+    assert at_target(scenes, at_focus("rigid", 8.6), [8.4 * MM, 0]) == pytest.approx(want[0], rel=0.02)
+    assert 1e3 * float(re.search(r"water: (\S+) kPa", scenes.log)[1]) == pytest.approx(want.max(), rel=0.02)
+
+
+def test_no_grid_shows_a_rectangular_burst_just_before_gas(scenes):
+    scene = at_focus("air", 9.2) | {"target": {"position": [9 * MM, 0], "in_water": True}}
+    assert "target lies within a sixth of a wavelength of gas" in scenes.refusal(scene)
+
+
 @pytest.mark.parametrize(
     ("material", "x", "want"), [("air", 10.1, 0), ("rigid", 10.5, 0), ("rigid", 10.1, 2e5)]
 )

@@ -9,7 +9,7 @@ struct ins_sim {
     ins_plan plan;
     ins_sim_info info;
     double scale; /* of the sources, as results are read */
-    bool window_left_out, extremes_left_out, blanks;
+    bool window_left_out, extremes_left_out;
     float *slabs[2]; /* on the host, for reading them */
 
     /* A model of sound with `heating` has a second simulation on its device. */
@@ -38,7 +38,6 @@ typedef struct {
     ins_range planes;
     double scale;
     bool left_out; /* the result does not hold, and reads as NaN */
-    bool blanked;  /* likewise, where the tone has not arrived */
     double gain;   /* on the source of heat */
 } ins_sim_request;
 

@@ -139,7 +139,7 @@ bool ins_sim_finished(const ins_sim *sim)
 
 ins_status ins_sim_restart(ins_sim *sim, ins_error *err)
 {
-    sim->window_left_out = sim->extremes_left_out = sim->blanks = false;
+    sim->window_left_out = sim->extremes_left_out = false;
     sim->scale = 1;
     sim->is_warmed = false;
     const ins_status status = ins_plan_restart(&sim->plan, err);

@@ -13,10 +13,6 @@ static ins_status announce(ins_sim *sim, ins_sim_request *request, ins_error *er
             ? !sim->is_warmed
             : (sim->window_left_out && ins_is_over_window(&sim->plan.model->recording, request->statistic)) ||
                   (sim->extremes_left_out && ins_is_extreme(request->statistic));
-    const ins_recording *recording = &sim->plan.model->recording;
-    request->blanked = sim->blanks && recording->arrival.missed_sensors &&
-                       request->quantity < INS_TEMPERATURE_RISE &&
-                       ins_is_over_window(recording, request->statistic);
     request->scale = sim->scale;
     return ins_broadcast(sim->plan.platform.ranks, 0, request, sizeof *request, err);
 }
@@ -54,11 +50,6 @@ void ins_sim_scale(ins_sim *sim, double factor)
 void ins_sim_leave_out_window(ins_sim *sim)
 {
     sim->window_left_out = true;
-}
-
-void ins_sim_blank_window(ins_sim *sim, bool blanks)
-{
-    sim->blanks = blanks;
 }
 
 void ins_sim_leave_out_extremes(ins_sim *sim)

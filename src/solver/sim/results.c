@@ -156,7 +156,9 @@ ins_status ins_answer_sensors(ins_sim *sim, const ins_sim_request *request, ins_
             arena->status = ins_fail(&arena->error, INS_EINPUT,
                                      "%s: %s overflows single precision; expected weaker sources",
                                      plan->model->title, ins_result_name(request->quantity, INS_RMS).text);
-    if (request->blanked && ins_arena_ok(arena))
+    const ins_recording *recording = &plan->model->recording;
+    if (recording->arrival.missed_sensors && request->quantity < INS_TEMPERATURE_RISE &&
+        ins_is_over_window(recording, request->statistic) && ins_arena_ok(arena))
         ins_blank_sensors(plan->model, &plan->recorder.sensors.own, values);
     const ins_samples sample = {request->quantity, .count = 1, .values = values, .stride = count};
     if (ins_arena_ok(arena))
@@ -178,8 +180,6 @@ static void read_grid(ins_sim *sim, const ins_sim_request *request, const ins_vo
             continue;
         read_values(arena, &from, slab.first_band * grid->band_floats, slab.bands * grid->band_floats);
         ins_write_slab(arena, grid, slab, NULL, sim->slabs[1], sim->slabs[0]);
-        if (request->blanked)
-            ins_blank_planes(sim->plan.model, slab.planes, sim->slabs[1]);
         if (ins_arena_ok(arena))
             arena->status = sink->write(sink->context, slab.planes, sim->slabs[1], &arena->error);
     }

@@ -122,9 +122,6 @@ void ins_sim_scale(ins_sim *sim, double factor);
 /* Likewise, makes all results over a window NaN. */
 void ins_sim_leave_out_window(ins_sim *sim);
 
-/* Likewise only where their tone has not arrived, or no longer. */
-void ins_sim_blank_window(ins_sim *sim, bool blanks);
-
 /* Likewise the maxima and minima that are results. */
 void ins_sim_leave_out_extremes(ins_sim *sim);
 

@@ -379,12 +379,10 @@ ins_status ins_summary_write(ins_summary *summary, const ins_warming *warming, i
     const ins_log *log = summary->outcome.set->settings->log;
     summary->outcome.heat_unknown = warming && warming->unknown;
     summary->outcome.warming = summary->outcome.heat_unknown ? NULL : warming;
-    ins_sim_blank_window(summary->outcome.problem->sim, true);
     for (const map *entry = summary->maps; entry && entry < summary->maps + summary->map_count; entry++) {
         INS_TRY(write_map(&summary->outcome, entry, err));
         ins_say(log, INS_LOG_INFO, "Wrote     %s", entry->path);
     }
-    ins_sim_blank_window(summary->outcome.problem->sim, false); /* a report has its own checks */
     const ins_report_paths *paths = summary->reports.chosen;
     return paths ? ins_report_write(&summary->outcome, paths, &summary->report_json, err) : INS_OK;
 }
