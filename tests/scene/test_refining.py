@@ -77,6 +77,7 @@ def test_the_rim_of_a_source_on_a_fine_grid_gives_no_warning(scenes):
     assert "PML" not in scenes.log.split("Warning", 1)[1]
 
 
+@pytest.mark.long
 def test_a_plane_shock_gets_the_grid_of_one_that_is_foreseen(scenes):
     found = scenes.run(crossing(1.4, PRESSURE))
     assert refinements(scenes) == [144] and "Warning" not in scenes.log
