@@ -19,6 +19,18 @@ static int surveyed(const ins_box *box, int axis, int i)
     return box->first[axis] + (2 * i + 1) * box->size[axis] / (2 * SURVEY_POINTS);
 }
 
+/* Over a length, a wave's phase errs as |c^2 - c_ref^2| / c^3. So each speed counts by 1 / c^3. */
+static float weighted_median(const float *sorted, size_t count)
+{
+    double rest = 0;
+    for (size_t i = 0; i < count; i++)
+        rest += pow(sorted[i], -3) / 2;
+    size_t at = 0;
+    while (at + 1 < count && (rest -= pow(sorted[at], -3)) >= 0)
+        at++;
+    return sorted[at];
+}
+
 ins_status ins_median_speed(const ins_problem *problem, ins_pool *scratch, double *speed, ins_error *err)
 {
     const ins_model *model = &problem->model;
@@ -37,7 +49,7 @@ ins_status ins_median_speed(const ins_problem *problem, ins_pool *scratch, doubl
         }
     }
     qsort(speeds, count, sizeof *speeds, by_size);
-    *speed = count ? speeds[count / 2] : problem->request.slowest;
+    *speed = count ? weighted_median(speeds, count) : problem->request.slowest;
     return INS_OK;
 }
 

@@ -245,6 +245,13 @@ def test_each_source_is_held_to_the_grid_that_metal_needs(sampled):
         sim.run(**source(750e3))
 
 
+def test_water_keeps_its_phase_in_an_array_that_is_mostly_bone():
+    speed = np.where(np.arange(220) < 70, 1500, 2800)[:, None]
+    tone = {"source_p": 1, "source_frequency": 500e3, "method": "stepping", "record": "p_amp"}
+    phases = tube(shape=speed.shape, sound_speed=speed, density=1.5e6 / speed, **tone)["p_phase"]
+    assert abs(np.angle(np.exp(1j * np.diff(phases)), deg=True)) < 2  # they lie 8 wavelengths apart
+
+
 def test_an_array_cannot_make_a_wall_from_a_huge_density():
     with pytest.raises(insonify.InputError, match=r"density reaches 1e\+06; .* \"rigid\""):
         tube(density=np.where(np.arange(64) < 30, 1e3, 1e6)[:, None], source_p=[0, 1, 0], dt=1e-8)

@@ -56,7 +56,7 @@ static const ins_parameter_row table[GIVEN_COUNT] = {
     [GIVEN_LOSS_BAND] = ROW("(2)", 1, false, "loss_band", "Hz",
         "The lowest and highest frequency at which absorption must be right. Default: those of the sources",
         frequency),
-    [GIVEN_C_REF] = NUMBER("c_ref", "m/s", "Speed at which time stepping is exact. Default: the median",
+    [GIVEN_C_REF] = NUMBER("c_ref", "m/s", "Speed at which time stepping is exact. Default: the median, weighted by 1/c^3",
         ins_rule_speed),
     [GIVEN_DT] = NUMBER("dt", "s", "Time step. Default: a CFL number of 0.3, or less if stability needs it",
         ins_rule_dt),
