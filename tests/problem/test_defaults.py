@@ -216,13 +216,10 @@ def test_an_array_is_refused_for_sound_beyond_its_grid_and_not_for_noise():
 
 def test_sound_in_air_is_not_followed_into_water():
     air = (np.arange(64) < 30)[:, None]
-    with pytest.raises(insonify.InputError, match="the source lies in a gas"):
-        tube(
-            sound_speed=np.where(air, 343, 1500),
-            density=np.where(air, 1.2, 1000),
-            source_p=[0, 1, 0],
-            dt=1e-8,
-        )
+    fields = {"sound_speed": np.where(air, 343, 1500), "density": np.where(air, 1.2, 1000), "dt": 1e-8}
+    for source in {"source_p": [0, 1, 0]}, {"source_points": None, "p0": 1.0 * air}:
+        with pytest.raises(insonify.InputError, match="the source lies in a gas"):
+            tube(**fields, **source)
     medium = {"background": "air", "regions": [{"type": "layer", "from": 8 * MM, "material": "water"}]}
     with pytest.raises(insonify.InputError, match=r"the sensor at \(9, 0, 0\) mm lies in water"):
         scene(medium=medium, drive={"frequency": 1e5}, record={"sensors": [{"point": [9 * MM, 0]}]})

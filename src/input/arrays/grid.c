@@ -60,6 +60,17 @@ static bool starts_in_gas(const array_input *input)
     return count && at < density->count && density->singles[at] < heaviest_gas;
 }
 
+/* Whether nearly all of an initial pressure lies in gas. */
+static bool p0_is_in_gas(const array_input *input)
+{
+    const ins_given *given = input->parameters->given, *p0 = &given[GIVEN_P0],
+                    *density = &given[GIVEN_DENSITY];
+    double squares[2] = {0}; /* outside the gas, and in it */
+    for (int64_t i = 0; p0->count == density->count && i < p0->count; i++)
+        squares[density->singles[i] < heaviest_gas] += (double)p0->singles[i] * p0->singles[i];
+    return squares[1] > 100 * squares[0];
+}
+
 static void measure_without_gas(array_input *input)
 {
     const ins_given *speed = &input->parameters->given[GIVEN_SOUND_SPEED];
@@ -81,7 +92,8 @@ static medium_range measure_medium(array_input *input)
 {
     const ins_given *speed = &input->parameters->given[GIVEN_SOUND_SPEED];
     const ins_given *density = &input->parameters->given[GIVEN_DENSITY];
-    if (density->lowest >= heaviest_gas || density->highest < heaviest_gas || starts_in_gas(input))
+    if (density->lowest >= heaviest_gas || density->highest < heaviest_gas || starts_in_gas(input) ||
+        p0_is_in_gas(input))
         return (medium_range){speed->lowest, speed->highest,
                               density->count ? density->lowest : water_density};
     if (input->without_gas.slowest == 0)
