@@ -1,6 +1,6 @@
 """Runs that an earlier release paused still finish, with the results that it would have given.
 
-Each folder under stored/ is as the first release of its format left it: a paused run, and as finished.h5 the
+Each folder under stored/ is as an earlier build left it: a paused run, and as finished.h5 the
 same run unbroken. Never write one again: add another.
 """
 

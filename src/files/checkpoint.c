@@ -1,6 +1,7 @@
 #include "files/checkpoint.h"
 
 #include "base/numbers.h"
+#include "files/array.h"
 #include "files/layout.h"
 
 #include <errno.h>
@@ -153,6 +154,20 @@ int ins_checkpoint_number(const ins_checkpoint *checkpoint, const char *name)
 {
     const long number = strtol(ins_fingerprint_value(checkpoint->fingerprint, name).text, NULL, 10);
     return number > 0 && number <= INS_MAX_AXIS ? (int)number : 0;
+}
+
+void ins_checkpoint_points(const ins_checkpoint *checkpoint, int points[3])
+{
+    static const char *const fields[] = {"state/p", "state/z_real"}; /* of each method */
+    for (int i = 0; i < INS_COUNT(fields); i++) {
+        ins_array *field = NULL;
+        if (ins_array_open(checkpoint->found_id, fields[i], INS_AS_FLOAT, &field, NULL) == INS_OK) {
+            const ins_shape *shape = ins_array_shape(field);
+            for (int a = 0; a < 3 && shape->rank == 3; a++)
+                points[a] = shape->extent[2 - a] <= INS_MAX_AXIS ? (int)shape->extent[2 - a] : 0;
+        }
+        ins_array_close(field);
+    }
 }
 
 ins_status ins_checkpoint_refuse(const ins_checkpoint *checkpoint, ins_status status, ins_error *err)

@@ -24,6 +24,9 @@ int ins_checkpoint_format(const ins_checkpoint *checkpoint);
 /* A count in the fingerprint of the checkpoint that was found; 0 if it has none. */
 int ins_checkpoint_number(const ins_checkpoint *checkpoint, const char *name);
 
+/* The grid of its fields. Sets nothing if it has none. */
+void ins_checkpoint_points(const ins_checkpoint *checkpoint, int points[3]);
+
 /* As ins_fingerprint_compare, with the checkpoint that was found. */
 ins_status ins_checkpoint_match(const ins_checkpoint *checkpoint, const ins_fingerprint *fingerprint,
                                 bool complete, ins_error *err);

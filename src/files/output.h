@@ -5,6 +5,7 @@
 #include "files/history.h"
 #include "files/packing.h"
 #include "model/header.h"
+#include "model/paused.h"
 #include "solver/sim/sim.h"
 
 typedef struct ins_output ins_output;
@@ -43,6 +44,9 @@ ins_status ins_output_measure(const ins_model *model, const ins_header *header, 
 /* Starts a new file, and takes all of its disk space. */
 ins_status ins_output_create(ins_output *output, const ins_history *history, const ins_sim_info *device,
                              ins_error *err);
+
+/* Sets the spacing and the step, if there is an output of that run. It need only have been claimed. */
+void ins_output_read_paused(const ins_output *output, uint64_t run, ins_paused_grid *paused);
 
 /* Goes on with the file that a checkpoint belongs to, unless it turns out to be `complete` already. */
 ins_status ins_output_resume(ins_output *output, const ins_history *history, const ins_sim_info *device,

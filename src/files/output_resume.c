@@ -21,13 +21,38 @@ typedef struct {
     bool as_planned; /* whether it has all the datasets that are planned; an earlier release wrote fewer */
 } holding;
 
+/* Whatever the result, ins_h5_end must follow. */
+static bool open_if_of_run(ins_h5_session *session, ins_file *file, uint64_t run)
+{
+    return ins_h5_begin(session, file, INS_H5_READ) &&
+           strtoull(ins_h5_read_label(session->id, INS_RUN_ATTRIBUTE).text, NULL, 10) == run;
+}
+
+static void read_paused(ins_file *file, uint64_t run, ins_paused_grid *paused)
+{
+    ins_h5_session session;
+    if (open_if_of_run(&session, file, run)) {
+        paused->spacing = ins_read_scalar(session.id, "dx");
+        paused->dt = ins_read_scalar(session.id, "dt");
+    }
+    ins_h5_end(&session, true);
+}
+
+void ins_output_read_paused(const ins_output *output, uint64_t run, ins_paused_grid *paused)
+{
+    ins_file *in_place = NULL;
+    if (ins_file_open(output->plain.path, INS_FILE_READ, &in_place) == 0)
+        read_paused(in_place, run, paused);
+    ins_file_close(in_place);
+    if (!output->plain.ours)
+        read_paused(output->plain.file, run, paused);
+}
+
 static holding examine(ins_output *output, uint64_t run)
 {
     ins_h5_session session;
-    double steps = -1;
-    if (ins_h5_begin(&session, output->plain.file, INS_H5_READ) &&
-        strtoull(ins_h5_read_label(session.id, INS_RUN_ATTRIBUTE).text, NULL, 10) == run)
-        steps = ins_read_scalar(session.id, "t_index");
+    const double steps =
+        open_if_of_run(&session, output->plain.file, run) ? ins_read_scalar(session.id, "t_index") : -1;
     if (steps > 0 && steps < (double)output->steps && steps == ins_read_scalar(session.id, "Nt"))
         output->steps = (int64_t)steps; /* it became steady there */
     holding found = {steps >= 0 && steps <= (double)output->steps ? (int64_t)steps : -1, true};

@@ -49,7 +49,8 @@ ins_status ins_open_problem(const ins_options *options, const ins_monitor *monit
                                                .fingerprint = fingerprint,
                                                .as_flags = options->as_flags,
                                                .dry_run = options->dry_run,
-                                               .resumed_format = options->resumed_format};
+                                               .resumed_format = options->resumed_format,
+                                               .paused = options->paused};
     INS_TRY(open_input(options, problem, err));
     if (options->parameters)
         INS_TRY(ins_overlay_open(options->parameters, problem, err));

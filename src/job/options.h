@@ -3,6 +3,7 @@
 #define INS_JOB_OPTIONS_H
 
 #include "input/arrays/parameters.h"
+#include "model/paused.h"
 #include "problem/request.h"
 #include "problem/results.h"
 #include "solver/sim/sim.h"
@@ -40,6 +41,7 @@ typedef struct {
     bool dry_run;                     /* whether the model is only looked at, and nothing is solved */
     const ins_parameters *parameters; /* the job's; may be NULL */
     int resumed_format;               /* of the checkpoint that is resumed, or 0 */
+    ins_paused_grid paused;           /* likewise */
     int refinements;                  /* how often the job itself has set `points_per_wavelength` */
     bool in_memory;                   /* whether this run writes no output */
     ins_ranks *ranks;                 /* that run the job together; may be NULL */

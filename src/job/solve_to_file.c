@@ -55,9 +55,17 @@ static ins_status claim_files(file_run *run, ins_error *err)
 static ins_status join_resumption(file_run *run, ins_error *err)
 {
     ins_ranks *ranks = run->options->ranks;
+    ins_paused_grid *paused = &run->options->paused;
+    run->options->resumed_format = 0; /* a finer grid starts afresh */
+    *paused = (ins_paused_grid){0};
     INS_TRY(ins_broadcast(ranks, 0, &run->resuming, sizeof run->resuming, err));
     if (!run->resuming)
         return INS_OK;
+    if (run->leads) {
+        ins_checkpoint_points(run->checkpoint, paused->points);
+        ins_output_read_paused(run->output, run->history.run, paused);
+    }
+    INS_TRY(ins_broadcast(ranks, 0, paused, sizeof *paused, err));
     if (!run->leads)
         INS_TRY(ins_checkpoint_open(run->options->checkpoint_file, true, &run->checkpoint, err));
     const ins_history *found = ins_checkpoint_found(run->checkpoint);
@@ -100,6 +108,7 @@ static ins_status load(file_run *run, ins_error *err)
     INS_TRY(join_resumption(run, err));
     ins_fingerprint *fingerprint = run->options->checkpoint_file ? &run->fingerprint : NULL;
     INS_TRY(ins_open_problem_to_file(run->options, run->monitor, fingerprint, &run->problem, err));
+    INS_TRY(match_checkpoint(run, false, err)); /* before another scene is laid on the paused grid */
     INS_TRY(ins_choose_transmissions(run->options, &run->problem, &run->transmissions, err));
     INS_TRY(match_checkpoint(run, false, err));
     INS_TRY(ins_problem_complete(&run->problem, err));

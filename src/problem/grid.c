@@ -141,14 +141,14 @@ static double pml_points(const ins_problem *problem, int a)
 }
 
 /* A radial layer that has been thickened keeps its absorption for each metre. */
-static double pml_alpha(const ins_problem *problem, int a)
+static double pml_alpha(const ins_problem *problem, int a, int pml_size)
 {
     const ins_axis *given = &problem->request.axis[a];
     if (given->pml_alpha != INS_OPEN)
         return given->pml_alpha;
     const bool thickened =
         ends_of(&problem->request, a) == 1 && given->pml_size == INS_OPEN && !problem->request.grid_points[a];
-    return PML_ALPHA * (thickened ? fmin(1, MOST_PML / pml_points(problem, a)) : 1);
+    return PML_ALPHA * (thickened ? fmin(1, MOST_PML / fmin(pml_points(problem, a), pml_size)) : 1);
 }
 
 const char *ins_sponge_obstacle(const ins_problem *problem)
@@ -216,6 +216,8 @@ static ins_status pad_axis(const ins_problem *problem, int a, ins_padded_grid *g
                           : (int)least;
     if (axis->points > INS_MAX_AXIS)
         axis->points = (int)least;
+    if (open && !forced && problem->settings.paused.points[a] >= inside + ends)
+        axis->points = problem->settings.paused.points[a];
     axis->pml_size = open ? (axis->points - inside) / ends : (int)layer;
     grid->domain.first[a] = (ends - 1) * axis->pml_size + (has_margins ? request->margin[a][0] : 0);
     return INS_OK;
@@ -235,8 +237,8 @@ ins_status ins_choose_grid(const ins_problem *problem, ins_padded_grid *grid, in
             *axis = (ins_axis){.points = 1, .spacing = request->axis[0].spacing};
             continue;
         }
-        axis->pml_alpha = pml_alpha(problem, a);
         INS_TRY(pad_axis(problem, a, grid, err));
+        axis->pml_alpha = pml_alpha(problem, a, axis->pml_size);
     }
     return INS_OK;
 }

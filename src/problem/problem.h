@@ -11,6 +11,7 @@
 #include "base/fingerprint.h"
 #include "base/pool.h"
 #include "model/header.h"
+#include "model/paused.h"
 #include "problem/request.h"
 #include "solver/physics/acoustic/stability.h"
 #include "solver/sim/sim.h"
@@ -52,6 +53,7 @@ typedef struct {
     bool as_flags;                /* the user knows options as flags, such as --method */
     bool dry_run;                 /* nothing is solved, not even to focus */
     int resumed_format; /* of the checkpoint, or 0; a paused run keeps the defaults that it began with */
+    ins_paused_grid paused;
 } ins_problem_settings;
 
 enum { INS_MAX_INPUTS = 4 };

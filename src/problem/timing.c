@@ -75,6 +75,9 @@ ins_status ins_choose_step(ins_problem *problem, ins_error *err)
     if (request->cfl == 0 && frequency > 0 && model->axisymmetric && !problem->defaults->first_format)
         dt = fmin(dt, AXISYMMETRIC_CFL / ins_cfl(&unit_step, request->slowest));
     model->dt = frequency > 0 ? 1 / (frequency * ceil(1 / (frequency * dt) - 1e-9)) : dt;
+    const double paused = problem->settings.paused.dt;
+    if (ins_paused_differs(paused, model->dt))
+        model->dt = frequency > 0 ? 1 / (frequency * fmax(1, round(1 / (frequency * paused)))) : paused;
     return INS_OK;
 }
 

@@ -198,6 +198,9 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         if (ins_points_for_steep_beam(sigma) <= of_beam)
             points = fmax(points, ins_points_for_steep_beam(sigma));
     }
+    const double paused = scene->settings.paused.spacing;
+    if (open && ins_paused_differs(paused, wavelength / points))
+        points = round(1e4 * wavelength / paused) / 1e4;
     *spacing = given->spacing > 0 ? given->spacing : wavelength / points;
     double longest = 0;
     for (int a = 0; a < scene->domain.dimensions; a++)

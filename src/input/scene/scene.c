@@ -241,7 +241,7 @@ static ins_status hash_laid_medium(ins_scene *scene, uint64_t *hash, ins_error *
     return INS_OK;
 }
 
-/* The text, and the values in the files that it names. */
+/* What is known once the files that the scene names have been read. */
 static ins_status add_fingerprint(ins_scene *scene, ins_error *err)
 {
     ins_fingerprint *fingerprint = scene->settings.fingerprint;
@@ -250,7 +250,6 @@ static ins_status add_fingerprint(ins_scene *scene, ins_error *err)
         files = ins_hash(&scene->transducers.transducers[i].hash, sizeof files, files);
     if (scene->settings.resumed_format == 1)
         INS_TRY(hash_laid_medium(scene, &medium, err));
-    ins_fingerprint_add_hash(fingerprint, "scene", ins_hash(scene->text, strlen(scene->text), 0));
     if (scene->transmission)
         ins_fingerprint_add(fingerprint, "--transmission", "%d", scene->transmission->index + 1);
     const char *changes = *scene->options.transducer_changes;
@@ -364,5 +363,8 @@ ins_status ins_scene_open(const ins_scene_options *options, ins_problem *problem
     scene->problem = problem;
     scene->settings = problem->settings;
     ins_problem_add_input(problem, &hooks, scene);
-    return read_scene(scene, err);
+    INS_TRY(read_scene(scene, err));
+    ins_fingerprint_add_hash(scene->settings.fingerprint, "scene",
+                             ins_hash(scene->text, strlen(scene->text), 0));
+    return INS_OK;
 }
