@@ -68,6 +68,8 @@ ins_status ins_solve_refining(ins_attempt *attempt, void *context, ins_options *
     } while (ins_broadcast(options->ranks, 0, &verdict, sizeof verdict, err) == INS_OK &&
              choose_next_grid(&past, verdict, options, err ? err->message : "it failed"));
     *log = past.log;
-    *options = given;
+    options->transmission = given.transmission;
+    options->points_per_wavelength = given.points_per_wavelength;
+    options->refinements = given.refinements;
     return status;
 }

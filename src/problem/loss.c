@@ -12,8 +12,7 @@
 #include <math.h>
 
 #define WANTED_MISFIT 0.025
-#define DEEP_LOSS 50   /* dB */
-#define DENSEST_GAS 20 /* kg/m^3; if any so light counts, the sound travels in it */
+#define DEEP_LOSS 50 /* dB */
 #define WORST_QUIET_MISFIT 0.06
 enum { EXPONENT_BINS = 9 };
 
@@ -280,7 +279,7 @@ ins_status ins_choose_physics(ins_problem *problem, ins_error *err)
         medium->no_dispersion = false;
     problem->grids_have_metal = false;
     if (request->kind == INS_FROM_ARRAYS && problem->model.equations != INS_STEADY && medium->rho0.read &&
-        request->lightest >= DENSEST_GAS)
+        request->lightest >= INS_DENSEST_GAS)
         INS_TRY(ins_stepped_medium_of_grids(problem, err));
 
     if (medium->compensation_cutoff > 0 && medium->loss != INS_LOSSLESS)

@@ -63,7 +63,7 @@ static void band_of_samples(const ins_wave *wave, double rate, double top, const
 static void band_of_wave(const ins_wave *wave, double dt, double top, const atomic_bool *stop, double band[2])
 {
     if (wave->kind == INS_SAMPLED_WAVE) {
-        band_of_samples(wave, wave->sample_rate > 0 ? wave->sample_rate : 1 / dt, top, stop, band);
+        band_of_samples(wave, ins_sample_rate(wave, dt), top, stop, band);
         return;
     }
     const double spread =

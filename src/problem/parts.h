@@ -63,8 +63,7 @@ ins_status ins_check_sensors(const ins_problem *problem, ins_error *err);
 
 /* resolution.c. The design's frequency, or else that of a source's samples; 0 if there is neither. */
 double ins_main_frequency(const ins_request *request);
-/* Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been
- * loaded. */
+/* Whether the grid carries the sources at the lowest speed. A k-Wave file's must have been loaded. */
 ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_error *err);
 
 static inline bool ins_has_compressibility(const ins_medium *medium)

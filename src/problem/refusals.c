@@ -7,7 +7,6 @@
 #define SLOWEST_SOUND 50.0
 #define FASTEST_SOUND 20000.0
 #define DENSEST_MATTER 25000.0
-#define DENSEST_GAS 20.0
 #define FASTEST_GAS 1400.0
 
 ins_status ins_check_request(const ins_problem *problem, ins_error *err)
@@ -27,14 +26,14 @@ ins_status ins_check_request(const ins_problem *problem, ins_error *err)
                           "reaches %g; expected at most %g kg/m^3, since more sound would pass and not less. "
                           "For a wall, use a scene and its material \"rigid\"",
                           request->heaviest, DENSEST_MATTER);
-    if (request->kind == INS_FROM_ARRAYS && !request->has_solid && request->lightest < DENSEST_GAS &&
+    if (request->kind == INS_FROM_ARRAYS && !request->has_solid && request->lightest < INS_DENSEST_GAS &&
         request->heaviest > 100 * request->lightest)
         return ins_refuse(
             problem, INS_ITEM_DENSITY, err,
             "reaches %g and the source lies in a gas, so the grid would put many times the "
             "true pressure into the denser matter; expected a scene, which takes that as a wall",
             request->heaviest);
-    if (request->heaviest > 0 && request->heaviest < DENSEST_GAS && request->slowest > FASTEST_GAS)
+    if (request->heaviest > 0 && request->heaviest < INS_DENSEST_GAS && request->slowest > FASTEST_GAS)
         ins_warn(problem, INS_ITEM_DENSITY,
                  "is at most %g kg/m^3, as in a gas, but no gas carries sound at %g m/s", request->heaviest,
                  request->slowest);

@@ -5,6 +5,8 @@
 #include "problem/band.h"
 #include "problem/drive.h"
 
+#define INS_DENSEST_GAS 20.0 /* kg/m^3 */
+
 /* Selects a row of problem/defaults.c. */
 typedef enum { INS_FROM_FILE, INS_FROM_SCENE, INS_FROM_ARRAYS } ins_input_kind;
 

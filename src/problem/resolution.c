@@ -28,8 +28,8 @@ double ins_main_frequency(const ins_request *request)
     if (ins_design_frequency(request) > 0 || !drive)
         return ins_design_frequency(request);
     const ins_spectrum spectrum = ins_spectrum_of_samples(&drive->wave, 1);
-    const double rate = drive->wave.sample_rate > 0 ? drive->wave.sample_rate : 1 / request->dt;
-    return spectrum.energy > 0 ? ins_spectrum_frequency(&spectrum, rate) : 0;
+    return spectrum.energy > 0 ? ins_spectrum_frequency(&spectrum, ins_sample_rate(&drive->wave, request->dt))
+                               : 0;
 }
 
 static double share_lost(ins_spectrum spectrum)
@@ -60,8 +60,7 @@ static verdict judge_samples(const ins_problem *problem, const ins_drive *drive,
 {
     const ins_wave *wave = &drive->wave;
     const ins_request *request = &problem->request;
-    const double rate = wave->sample_rate > 0 ? wave->sample_rate : 1 / problem->model.dt,
-                 width = rate / (2 * highest);
+    const double rate = ins_sample_rate(wave, problem->model.dt), width = rate / (2 * highest);
     verdict found = judge_spectrum(ins_spectrum_of_samples(wave, width), rate, highest);
     if (found.lost <= MOST_LOST || is_impulse(ins_loudest_series(wave)))
         return found;

@@ -143,9 +143,7 @@ ins_in_pml ins_count_in_pml(const ins_model *model)
     ins_in_pml count = {0};
     for (int i = 0; i < model->source_count; i++) {
         const ins_source *source = &model->sources[i];
-        /* The components of a velocity share their points. One that is spread was stated within the domain.
-         */
-        bool counted = source->spread;
+        bool counted = false; /* the components of a velocity share their points */
         for (int j = 0; j < i; j++)
             counted |= model->sources[j].point == source->point;
         count.sources += counted ? 0 : count_outside(model, &inside, source->point, source->entries);

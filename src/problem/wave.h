@@ -5,6 +5,12 @@
 #include "problem/defaults.h"
 #include "problem/sinc.h"
 
+/* Of a sampled wave, in Hz. Samples without a rate are `dt` apart. */
+static inline double ins_sample_rate(const ins_wave *wave, double dt)
+{
+    return wave->sample_rate > 0 ? wave->sample_rate : 1 / dt;
+}
+
 /* In seconds; that of the ramp if it is a tone. Samples without a rate are `dt` apart. */
 double ins_wave_length(const ins_wave *wave, const ins_defaults *defaults, double dt);
 

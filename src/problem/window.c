@@ -12,11 +12,6 @@
 #define FEWEST_STEPS 4   /* in a period */
 #define MOST_CHANGE 0.02 /* of a tone from one period to the next */
 
-static double rate_of(const ins_wave *wave, double dt)
-{
-    return wave->sample_rate > 0 ? wave->sample_rate : 1 / dt;
-}
-
 static double latest_delay(const ins_drive *drive)
 {
     double latest = 0;
@@ -53,7 +48,7 @@ static double period_before(const ins_series *series, int64_t last)
 /* Of samples that are a steady tone when the run ends; otherwise 0. */
 static double frequency_at_end(const ins_model *model, const ins_drive *drive)
 {
-    const double rate = rate_of(&drive->wave, model->dt);
+    const double rate = ins_sample_rate(&drive->wave, model->dt);
     const double last = floor(((double)(model->steps - 1) * model->dt - latest_delay(drive)) * rate);
     if (last < 0 || last > (double)drive->wave.sample_count + 1 + rate * model->dt)
         return 0;
@@ -112,7 +107,7 @@ static double time_samples_rise(const ins_wave *wave, double dt)
             n++;
         latest = ins_max(latest, n);
     }
-    return (double)latest / rate_of(wave, dt);
+    return (double)latest / ins_sample_rate(wave, dt);
 }
 
 static double time_risen(const ins_problem *problem, const ins_drive *drive)

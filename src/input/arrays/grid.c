@@ -20,7 +20,7 @@ typedef struct {
     float coordinates[3][INS_MAX_AXIS];
 } array_input;
 
-static const float water_density = 1000, heaviest_gas = 20; /* kg/m^3 */
+static const float water_density = 1000; /* kg/m^3 */
 
 static ins_status describe_grid(array_input *input, ins_request *request, ins_error *err)
 {
@@ -57,7 +57,7 @@ static bool starts_in_gas(const array_input *input)
     int64_t at = 0;
     for (int a = input->dimensions - 1; count && a >= 0; a--)
         at = at * density->shape[a] + (int64_t)points->doubles[a * count];
-    return count && at < density->count && density->singles[at] < heaviest_gas;
+    return count && at < density->count && density->singles[at] < INS_DENSEST_GAS;
 }
 
 /* Whether nearly all of an initial pressure lies in gas. */
@@ -67,7 +67,7 @@ static bool p0_is_in_gas(const array_input *input)
                     *density = &given[GIVEN_DENSITY];
     double squares[2] = {0}; /* outside the gas, and in it */
     for (int64_t i = 0; p0->count == density->count && i < p0->count; i++)
-        squares[density->singles[i] < heaviest_gas] += (double)p0->singles[i] * p0->singles[i];
+        squares[density->singles[i] < INS_DENSEST_GAS] += (double)p0->singles[i] * p0->singles[i];
     return squares[1] > 100 * squares[0];
 }
 
@@ -77,7 +77,7 @@ static void measure_without_gas(array_input *input)
     const ins_given *density = &input->parameters->given[GIVEN_DENSITY];
     medium_range range = {speed->highest, speed->lowest, density->highest};
     for (int64_t i = 0; i < density->count; i++) {
-        if (density->singles[i] < heaviest_gas)
+        if (density->singles[i] < INS_DENSEST_GAS)
             continue;
         const float c = speed->singles[i < speed->count ? i : 0];
         range.slowest = c < range.slowest ? c : range.slowest;
@@ -92,7 +92,7 @@ static medium_range measure_medium(array_input *input)
 {
     const ins_given *speed = &input->parameters->given[GIVEN_SOUND_SPEED];
     const ins_given *density = &input->parameters->given[GIVEN_DENSITY];
-    if (density->lowest >= heaviest_gas || density->highest < heaviest_gas || starts_in_gas(input) ||
+    if (density->lowest >= INS_DENSEST_GAS || density->highest < INS_DENSEST_GAS || starts_in_gas(input) ||
         p0_is_in_gas(input))
         return (medium_range){speed->lowest, speed->highest,
                               density->count ? density->lowest : water_density};

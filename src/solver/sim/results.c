@@ -179,9 +179,7 @@ static void read_grid(ins_sim *sim, const ins_sim_request *request, const ins_vo
         if (!ins_ranges_meet(slab.planes, request->planes))
             continue;
         read_values(arena, &from, slab.first_band * grid->band_floats, slab.bands * grid->band_floats);
-        ins_write_slab(arena, grid, slab, NULL, sim->slabs[1], sim->slabs[0]);
-        if (ins_arena_ok(arena))
-            arena->status = sink->write(sink->context, slab.planes, sim->slabs[1], &arena->error);
+        ins_write_slab(arena, grid, slab, sink, sim->slabs[1], sim->slabs[0]);
     }
 }
 
