@@ -100,7 +100,7 @@ ins_status ins_check_resolution(const ins_problem *problem, double slowest, ins_
                               : (verdict){.frequency = drive->wave.frequency};
     const double points = 2 * highest / found.frequency;
     /* Noise or an impulse has much of its energy beyond any grid, and is still a fair source. */
-    if (sampled ? points <= 2 && found.lost > fmax(0.75, (1 + found.flat) / 2)
+    if (sampled ? points <= 2 && found.lost > fmax(0.75, (1 + found.flat) / 2) && !request->keep_steep
                 : points < 0.999 * FEWEST_POINTS)
         return ins_object(
             problem, INS_ITEM_SPACING, err,

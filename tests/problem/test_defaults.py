@@ -210,6 +210,7 @@ def test_an_array_is_refused_for_sound_beyond_its_grid_and_not_for_noise():
     noise = np.random.default_rng(1).normal(size=400)
     with pytest.raises(insonify.InputError, match=r"up to 1.5 MHz, and 14 % of the source's energy"):
         tube(source_p=low + 0.4 * high, source_sample_rate=40e6)
+    assert tube(source_p=[0, 1, -1, 0], source_sample_rate=10e6, keep_steep=True)["p"].any()
     for signal in low + 0.2 * noise, np.hanning(9):
         assert abs(tube(source_p=signal, source_sample_rate=40e6)["p"]).max() > 0.1
 

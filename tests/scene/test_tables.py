@@ -155,8 +155,9 @@ def test_a_column_that_could_be_misread(scenes, title, cells, message):
     assert message in scenes.refusal(array_scene(scenes, text))
 
 
-def test_bare_phases_that_follow_from_distances_are_radians(scenes):
-    phases = 2 * np.pi / 3 * np.hypot(40, [19, 21])
+@pytest.mark.parametrize("decimals", [2, 12])
+def test_bare_phases_that_follow_from_distances_are_radians(scenes, decimals):
+    phases = np.round(2 * np.pi / 3 * np.hypot(40, [19, 21]), decimals)
     output = scenes.run(array_scene(scenes, "x_mm,y_mm,phase\n" + columns((1, 1), (-1, 1), phases)))
     np.testing.assert_allclose(np.exp(1j * output["element_phase"]), np.exp(1j * phases), atol=1e-5)
 

@@ -139,7 +139,8 @@ ins_status ins_check_clearance(const ins_transducer_set *set, const ins_transduc
     return ins_node_fail(
         transducer->node, err,
         "lies within %.3g mm of %s, so the grid would blur the two and get its output wrong; "
-        "expected a wider gap or a finer grid. A baffle or a backing needs no region, as "
+        "expected more liquid or tissue between them, or a finer grid. A baffle or a backing needs no "
+        "region, as "
         "\"pressure\" is already what the face sends forward",
         1e3 * CLEARANCE * set->domain->spacing, ins_media_material_name(set->media, seen.material));
 }
