@@ -30,7 +30,7 @@ ins_status ins_check_request(const ins_problem *problem, ins_error *err)
         request->heaviest > 100 * request->lightest)
         return ins_refuse(
             problem, INS_ITEM_DENSITY, err,
-            "reaches %g and the source lies in a gas, so the grid would put many times the "
+            "reaches %g and the source lies in a gas, or most of it, so the grid would put many times the "
             "true pressure into the denser matter; expected a scene, which takes that as a wall",
             request->heaviest);
     if (request->heaviest > 0 && request->heaviest < INS_DENSEST_GAS && request->slowest > FASTEST_GAS)

@@ -226,6 +226,16 @@ def test_sound_in_air_is_not_followed_into_water():
         scene(medium=medium, drive={"frequency": 1e5}, record={"sensors": [{"point": [9 * MM, 0]}]})
 
 
+def test_a_source_may_reach_into_the_air_beside_a_sample():
+    wet = np.tile(abs(np.arange(24) - 12) < 8, (64, 1))
+    given = {"sound_speed": np.where(wet, 1500, 343), "density": np.where(wet, 1000, 1.2), "shape": None}
+    given |= {"source_p": np.hanning(40), "dt": 5e-8, "steps": 120, "sensor_points": [(12, 12)]}
+    across, inside = (
+        tube(**given, source_points=[(2, y) for y in ys])["p"] for ys in (range(24), range(5, 20))
+    )
+    assert error(across, inside) < 0.02
+
+
 @pytest.mark.parametrize("sampled", [False, True], ids=["tone", "samples"])
 def test_each_source_is_held_to_the_grid_that_metal_needs(sampled):
     def source(frequency):

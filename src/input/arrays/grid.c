@@ -48,16 +48,20 @@ static ins_status describe_grid(array_input *input, ins_request *request, ins_er
     return INS_OK;
 }
 
-/* Whether the sound starts in a gas, at the first point of the source. */
+/* Whether most points of the source lie in a gas. */
 static bool starts_in_gas(const array_input *input)
 {
     const ins_given *points = &input->parameters->given[GIVEN_SOURCE_POINTS];
     const ins_given *density = &input->parameters->given[GIVEN_DENSITY];
     const int64_t count = points->count / input->dimensions;
-    int64_t at = 0;
-    for (int a = input->dimensions - 1; count && a >= 0; a--)
-        at = at * density->shape[a] + (int64_t)points->doubles[a * count];
-    return count && at < density->count && density->singles[at] < INS_DENSEST_GAS;
+    int64_t in_gas = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double at = 0;
+        for (int a = input->dimensions - 1; a >= 0; a--)
+            at = at * (double)density->shape[a] + points->doubles[a * count + i];
+        in_gas += at >= 0 && at < (double)density->count && density->singles[(int64_t)at] < INS_DENSEST_GAS;
+    }
+    return 2 * in_gas > count;
 }
 
 /* Whether nearly all of an initial pressure lies in gas. */
