@@ -117,13 +117,15 @@ class Draw:
             "rectangular": {"cycles": self.random.integers(2, 9), "envelope": "rectangular"},
         }
         ranges = np.array([[0, 18], [-7, 7], [-7, 7]]) - uniform(0, 0.5, (3, 1)) * [1, 0]
+        clearance = 0.6 if (self.medium, self.drive) == ("air", "rectangular") else 0  # or it is refused
+        gap = (clearance + uniform(0.02, 0.4)) * MM
         return {
             "version": 1,
             "domain": dict(zip("xyz"[: self.dimensions], ranges * MM, strict=False)),
             "medium": {"materials": {"metal": metal, "behind": {"like": "water"}}, "regions": regions},
             "drive": {"frequency": 5e5, **drives[self.drive]},
             "transducers": [transducer | {"position": MM * self.axis, "pressure": 1e5}],
-            "target": {"position": (self.front - uniform(0.02, 0.4) * MM) * self.axis, "in_water": True},
+            "target": {"position": (self.front - gap) * self.axis, "in_water": True},
         }
 
 
@@ -134,7 +136,7 @@ def figures(command: Sequence[str | Path], folder: Path, scene: Scene, points: f
     (folder / "scene.yaml").write_text(text)
     output = folder / "out.h5"
     words = [command[0], "run", folder / "scene.yaml", "-o", output, *command[1:]]
-    log = subprocess.run(words, check=True, capture_output=True, text=True).stdout
+    log = subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
     data, names = kwave_file.read(output), kwave_file.attributes(output)["materials"].split("\n")
     rows = np.array([data[f"material_{name}"].ravel() for name in ("p_peak", "MI", "I_SPPA")], float).T
     found = {name: row for name, row in zip(names, rows, strict=True) if name not in ("air", "rigid")}

@@ -124,6 +124,7 @@ def test_a_rectangular_burst_focused_on_a_wall(scenes):
 def test_no_grid_shows_a_rectangular_burst_just_before_gas(scenes):
     scene = at_focus("air", 9.2) | {"target": {"position": [9 * MM, 0], "in_water": True}}
     assert "target lies within a sixth of a wavelength of gas" in scenes.refusal(scene)
+    assert at_target(scenes, scene | {"drive": TONE | {"cycles": 1}}, [9 * MM, 0]) > 0
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ static bool touches_interface(const ins_transducer_set *set)
  * middle and end each leave their own standing wave. */
 static double points_for_pulse(const ins_transducer_set *set, const ins_drive_pulse *drive, bool echoes)
 {
-    enum { FOR_ABRUPT_CYCLE = 7, FOR_ONE_CYCLE = 8, MORE_FOR_FULL_ECHO = 2 };
+    enum { FOR_ABRUPT_CYCLE = 7, MORE_FOR_FULL_ECHO = 2 };
     const double periods = ins_pulse_periods(drive);
     double slowest, fastest;
     ins_media_speeds(set->media, &slowest, &fastest);
@@ -57,7 +57,7 @@ static double points_for_pulse(const ins_transducer_set *set, const ins_drive_pu
             fmax(round(5 + 3 / periods) + MORE_FOR_FULL_ECHO * ins_media_has_silent(set->media), FINE),
             FINEST);
     if (slowest < fastest && (drive->abrupt || periods < INS_PERIODS_OF_ONE_CYCLE))
-        return drive->abrupt ? FINE : FOR_ONE_CYCLE;
+        return FINE;
     return drive->abrupt && periods < 1.5 ? FOR_ABRUPT_CYCLE : INS_POINTS_PER_WAVELENGTH;
 }
 
