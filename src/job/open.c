@@ -49,6 +49,7 @@ ins_status ins_open_problem(const ins_options *options, const ins_monitor *monit
                                                .fingerprint = fingerprint,
                                                .as_flags = options->as_flags,
                                                .dry_run = options->dry_run,
+                                               .solved_elsewhere = options->export || options->kernels_for,
                                                .resumed_format = options->resumed_format,
                                                .paused = options->paused};
     INS_TRY(open_input(options, problem, err));

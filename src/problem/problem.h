@@ -52,6 +52,7 @@ typedef struct {
     ins_fingerprint *fingerprint; /* may be NULL */
     bool as_flags;                /* the user knows options as flags, such as --method */
     bool dry_run;                 /* nothing is solved, not even to focus */
+    bool solved_elsewhere;        /* it is only exported, or its kernels are compiled */
     int resumed_format; /* of the checkpoint, or 0; a paused run keeps the defaults that it began with */
     ins_paused_grid paused;
 } ins_problem_settings;

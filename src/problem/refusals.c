@@ -52,19 +52,30 @@ ins_status ins_check_request(const ins_problem *problem, ins_error *err)
     return INS_OK;
 }
 
-/* Before the medium is surveyed, which takes long. A run needs many fields, so if two are too much for a
- * host, its GPU will not do either. A k-Wave file needs no survey, and the simulation refuses it at once. */
+/* Before the medium is surveyed, which takes long. A run needs at least four fields more than it has axes. If
+ * two are too much for a host, its GPU will not do either. A k-Wave file needs no survey, and the simulation
+ * refuses it at once. */
 ins_status ins_check_size(const ins_problem *problem, ins_error *err)
 {
+    const ins_problem_settings *settings = &problem->settings;
     const int *size = problem->domain.size, ranks = ins_rank_count(problem->model.ranks);
-    const double bytes = 2.0 * sizeof(float) * size[0] * size[1] * size[2] / ranks,
-                 room = (double)ins_host_memory_free();
-    if (bytes <= room || problem->defaults->as_given)
+    const ins_axis *axis = problem->model.axis;
+    const double field = (double)sizeof(float) * axis[0].points * axis[1].points * axis[2].points / ranks;
+    const double room = (double)ins_host_memory_free(),
+                 on_cpu = (ins_dimensions(&problem->model) + 4) * field;
+    if (on_cpu <= room || problem->defaults->as_given)
         return INS_OK;
-    ins_explain_item(problem, INS_ITEM_DOMAIN, err,
-                     "has %d x %d x %d points, and needs %s%s for its results alone; %s is free", size[0],
-                     size[1], size[2], ins_bytes_text(bytes).text, ranks > 1 ? " on each rank" : "",
-                     ins_bytes_text(room).text);
+    const bool here =
+        !settings->dry_run && !settings->solved_elsewhere && !ins_may_use_gpu(&settings->placement);
+    const double bytes = here ? on_cpu : 2 * field;
+    if (bytes <= room)
+        return INS_OK;
+    ins_explain_item(
+        problem, INS_ITEM_DOMAIN, err,
+        "has %d x %d x %d points, and needs over %s%s; %s is free. Expected a smaller domain, or "
+        "fewer points a wavelength",
+        size[0], size[1], size[2], ins_bytes_text(bytes).text, ranks > 1 ? " on each rank" : "",
+        ins_bytes_text(room).text);
     return INS_ENOMEM;
 }
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from tests.problem.routes import Said
-from tests.scene.harness import MM, error
+from tests.scene.harness import MM, Scenes, error
+from tests.solver import BINARY
 
 TONE = {"frequency": 500e3}
 LINE = {"type": "line", "length": 4 * MM, "position": [MM, 0], "pressure": 1e3}
@@ -366,3 +367,11 @@ def test_the_rms_of_a_sampled_tone_leaves_out_the_silence(timing):
 def test_samples_that_end_before_the_field_is_steady_have_no_amplitude():
     results = tube(**AS_SAMPLES | {"source_p": SAMPLED[:100]}, until_steady=1e-3, record=["p_amp", "p_max"])
     assert np.isnan(results["p_amp"]).all() and results["p_max"] == pytest.approx(1, rel=0.1)
+
+
+def test_a_scene_that_no_cpu_can_hold_is_refused_before_its_medium_is_laid(tmp_path):
+    scenes = Scenes(tmp_path, ("sh", "-c", 'ulimit -v 1500000; exec "$@"', "sh", BINARY))
+    skull = {"regions": [{"type": "layer", "from": 0.1, "material": "skull"}]}
+    head = {"domain": dict.fromkeys("xyz", (0, 0.14)), "medium": skull, "drive": TONE | {"cycles": 8}}
+    head["transducers"] = [{"type": "point", "position": [MM] * 3, "pressure": 1}]
+    assert "fewer points a wavelength" in scenes.refusal(head)

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/os/parallel.h"
+#include "solver/cuda/driver.h"
 #include "solver/physics/sets.h"
 #include "solver/plan/setup.h"
 
@@ -29,6 +30,13 @@ void ins_close_plans(ins_sim *sim)
     free(sim->heat);
     sim->heat = NULL;
     ins_plan_close(&sim->plan);
+}
+
+bool ins_may_use_gpu(const ins_placement *placement)
+{
+    ins_cuda_driver driver;
+    return placement->device == INS_DEVICE_GPU ||
+           (placement->device != INS_DEVICE_CPU && ins_cuda_driver_open(&driver, NULL) == INS_OK);
 }
 
 static ins_status place(ins_sim *sim, const ins_model *model, const ins_placement *placement, ins_error *err)

@@ -36,6 +36,9 @@ typedef struct {
     double sure_step;     /* is stable whatever the layout of the medium; 0 if that is not known */
 } ins_sim_info;
 
+/* False if it is sure to be the CPU. */
+bool ins_may_use_gpu(const ins_placement *placement);
+
 /* Takes a device, refuses a grid that cannot fit, and reads the medium and p0 plane by plane (again, if a
  * GPU proves too small): a reader's error comes back from here. `model` must be valid (model/validate.h) and
  * outlive the result. */

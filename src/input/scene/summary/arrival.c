@@ -193,8 +193,9 @@ ins_status ins_check_edges(ins_outcome *outcome, const ins_wave *wave, const cha
     const ins_model *model = &problem->model;
     const double highest = ins_highest_frequency(model, problem->request.slowest);
     outcome->edges_lost = false;
-    if (!problem->settings.resumed_format && wave->kind == INS_BURST_WAVE && wave->envelope == INS_RECTANGULAR &&
-        outcome->set->domain->dimensions > 1 && ins_is_target_at_gas(outcome->set))
+    if (!problem->settings.resumed_format && wave->kind == INS_BURST_WAVE &&
+        wave->envelope == INS_RECTANGULAR && outcome->set->domain->dimensions > 1 &&
+        ins_is_target_at_gas(outcome->set))
         return ins_node_fail(
             outcome->set->target.node, err,
             "lies within a sixth of a wavelength of gas. There the abrupt ends of the burst leave a "
