@@ -28,7 +28,6 @@ Real = NDArray[np.float64]
 MEDIA = "water", "soft", "skull", "scan", "contact", "air", "rigid", "plate", "rod"
 DRIVES = "tone", "short", "long", "rectangular"
 METALS = (5900, 7850), (6100, 4500), (6320, 2700), (3240, 19300)  # steel, titanium, aluminium and gold
-FINE_POINTS = {"plate": 60, "rod": 60}  # a wavelength; the others get 24
 
 
 def bounds(medium: str) -> Real:
@@ -146,7 +145,8 @@ def figures(command: Sequence[str | Path], folder: Path, scene: Scene, points: f
 def errors(command: Sequence[str | Path], folder: Path, draw: Draw) -> Real:
     """The largest relative ones: of any material's pressure or MI, of its I_SPPA, and at the target."""
     scene = draw.scene(folder)
-    got, fine = (figures(command, folder, scene, points) for points in (0, FINE_POINTS.get(draw.medium, 24)))
+    finest = 24 if draw.medium not in ("plate", "rod") else 48 if draw.drive == "tone" else 60
+    got, fine = (figures(command, folder, scene, points) for points in (0, finest))
     off = {name: abs(got[name] / fine[name] - 1) for name in fine}
     at_target, rows = off.pop("target")[0], np.array(list(off.values()))
     return np.array([rows[:, :2].max(), rows[:, 2].max(), at_target])

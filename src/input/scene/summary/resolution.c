@@ -43,12 +43,12 @@ static bool touches_interface(const ins_transducer_set *set)
  * middle and end each leave their own standing wave. */
 static double points_for_pulse(const ins_transducer_set *set, const ins_drive_pulse *drive, bool echoes)
 {
-    enum { FOR_ABRUPT_CYCLE = 7, MORE_FOR_FULL_ECHO = 2 };
+    enum { FOR_ABRUPT_CYCLE = 7, FOR_SLOPE = 16, MORE_FOR_FULL_ECHO = 2 };
     const double periods = ins_pulse_periods(drive);
     double slowest, fastest;
     ins_media_speeds(set->media, &slowest, &fastest);
     if (drive->abrupt && set->target.given && is_at_interface(set, set->target.position))
-        return FINEST;
+        return ins_is_target_at_gas(set) ? FOR_SLOPE : FINEST;
     /* In a plane it costs little to follow the steps of a scanned skull. */
     if (echoes && set->domain->dimensions < 3 && ins_media_scan_may_exceed(set->media, FAST * slowest))
         return FINEST;
