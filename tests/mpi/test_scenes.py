@@ -129,4 +129,4 @@ def test_an_export_is_the_leaders_alone(tmp_path):
 
 def test_a_domain_is_judged_by_the_share_of_a_rank(tmp_path):
     huge = SCENE | {"domain": domain((0, 8191), (-4096, 4095), (-4096, 4095), spacing=1)}
-    assert "needs 2.0 TiB on each rank" in Scenes(tmp_path, on_ranks(2)).refusal(huge)
+    assert "needs over 7.1 TiB on each rank" in Scenes(tmp_path, on_ranks(2)).refusal(huge)  # seven fields
