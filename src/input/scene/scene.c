@@ -151,6 +151,8 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
     else if (request->slowest < request->fastest &&
              background.speed * background.density < INS_GAS_IMPEDANCE && !background.silent)
         request->needs_stepping = "the sound travels in a gas beside denser matter";
+    else if (ins_media_has_contrast(scene->media))
+        request->needs_stepping = "the materials differ greatly in density";
 }
 
 static ins_status describe(void *context, ins_request *request, ins_error *err)

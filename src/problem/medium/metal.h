@@ -1,6 +1,7 @@
 /* Lays a medium that has metal in it. Any plain mean blurs the metal's mass into the liquid beside it. That
  * makes a slow layer on each face, which lets up to 2.4 times too much sound through a plate. So the
- * compressibility is drawn back from the mass, and both are sharpened as far as they stay positive. */
+ * compressibility is drawn back from the mass, and both are sharpened as far as they stay positive.
+ * Any other great contrast of density, such as lung or a foam in water, is laid likewise. */
 #ifndef INS_PROBLEM_MEDIUM_METAL_H
 #define INS_PROBLEM_MEDIUM_METAL_H
 
@@ -13,6 +14,7 @@
 typedef struct {
     float heaviest_metal; /* its density */
     bool has_other;       /* with under half of a metal's impedance */
+    float contrast;       /* the greatest density over the least, if matter other than metal makes it great */
     bool round;           /* it is known to form no sheet */
 } ins_metal_survey;
 
@@ -26,7 +28,7 @@ static inline void ins_note_matter(ins_metal_survey *survey, float impedance, fl
 /* Metal alone needs no care. */
 static inline bool ins_meets_metal(ins_metal_survey survey)
 {
-    return survey.has_other && survey.heaviest_metal > 0;
+    return (survey.has_other && survey.heaviest_metal > 0) || survey.contrast > 0;
 }
 
 /* In a wavelength, for what a plate passes to be right to 5 %; 0 without metal. */
@@ -44,7 +46,7 @@ typedef struct {
     float weights[4][INS_METAL_TENTS - 1];
 } ins_metal_rule;
 
-/* `points` is 0 if no wavelength is known. */
+/* `points` is 0 if no wavelength is known. The steady solver has no rule for a survey with a `contrast`. */
 ins_metal_rule ins_metal_rule_for(ins_metal_survey survey, double points, bool steady);
 
 /* Appends the means of a compressibility and of a density, and then those of the density at the staggered

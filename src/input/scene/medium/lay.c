@@ -32,6 +32,11 @@ double ins_media_points_for_metal(const ins_media *media)
     return ins_points_for_metal(ins_metals_of(media));
 }
 
+bool ins_media_has_contrast(const ins_media *media)
+{
+    return ins_metals_of(media).contrast > 0;
+}
+
 double ins_media_points_for_solid(const ins_media *media, double wavelength)
 {
     return fmin(POINTS_ACROSS_SOLID * wavelength / thinnest_solid(&media->medium), MOST_POINTS_FOR_SOLID);

@@ -6,6 +6,7 @@
 #include "input/scene/medium/lattices.h"
 
 #include "input/scene/medium/airborne.h"
+#include "input/scene/medium/contrast.h"
 #include "input/scene/medium/loss.h"
 #include "input/scene/medium/regions.h"
 #include "input/scene/medium/state.h"
@@ -95,6 +96,7 @@ static void survey_dense_paints(ins_media *media)
             ins_note_matter(&metals, sqrtf(paint->density / paint->compressibility), paint->density);
     }
     metals.round = ins_meets_metal(metals) && metal_is_round(&media->medium);
+    metals.contrast = ins_great_contrast(media);
     media->metals = metals;
     media->lightest = heaviest > 0 ? lightest : 0;
     media->heaviest = heaviest;
@@ -130,11 +132,13 @@ void ins_media_confine(ins_media *media, const ins_domain *domain, const double 
 static void set_airborne(ins_media *media, bool airborne)
 {
     media->airborne = airborne || !media->has_dense;
-    if (ins_choose_walls_in_gas(media))
-        survey_dense_paints(media);
+    const bool walls_changed = ins_choose_walls_in_gas(media);
     for (ins_material *material = media->materials.used;
          material < media->materials.used + media->materials.used_count; material++)
         material->silent = material->rigid || (material->gas && !media->airborne);
+    if (walls_changed)
+        survey_dense_paints(media);
+    media->metals.contrast = ins_great_contrast(media);
 }
 
 const ins_paint *ins_media_paint_at(const ins_media *media, const double position[3])
@@ -436,5 +440,6 @@ ins_status ins_media_check(const ins_media *media, const ins_domain *domain, con
     if (media->exported)
         ins_explain_export(media, domain, log);
     INS_TRY(ins_check_exponents(media, problem, err));
+    INS_TRY(ins_check_contrast(media, problem, err));
     return ins_check_metal(problem, ins_metals_of(media), err);
 }

@@ -46,6 +46,7 @@ double ins_media_lightest(const ins_media *media); /* about the least density of
 
 /* The points a wavelength that a tone needs for metal, and for a thin solid; 0 if there is none. */
 double ins_media_points_for_metal(const ins_media *media);
+bool ins_media_has_contrast(const ins_media *media); /* a great one of density, not only at metal */
 double ins_media_points_for_solid(const ins_media *media, double wavelength);
 /* Those that a grid has in a wavelength of the drive; 0 if there is no drive. */
 double ins_media_points_on(const ins_media *media, const ins_domain *domain);

@@ -38,10 +38,11 @@ static inline ins_laying ins_laying_on(const struct ins_media *media, const ins_
                         media->document->pool};
 }
 
-/* In a gas, any liquid or solid is as good as rigid, and metal needs no more care than they do. */
+/* In a gas, metal is rigid or refused, unless the scene is exported. */
 static inline ins_metal_survey ins_metals_of(const struct ins_media *media)
 {
-    return media->airborne || media->materials.first_format ? (ins_metal_survey){0} : media->metals;
+    return (media->airborne && media->exported) || media->materials.first_format ? (ins_metal_survey){0}
+                                                                                 : media->metals;
 }
 
 static inline bool ins_is_stray_metal(const struct ins_media *media, const ins_paint *paint)

@@ -64,13 +64,24 @@ static ins_status make_lattice(const averaging_rule *rule, const ins_painting *p
                                                                              lattice, err);
 }
 
+/* At a great contrast the light side's loss must be averaged in full, without the floor on its impedance. */
+static float loss_factor(const stepped_medium *medium, float compressibility, float density)
+{
+    if (!ins_media_has_contrast(medium->media))
+        return 1;
+    const double speed = 1 / sqrt((double)compressibility * density);
+    return (float)(ins_loss_impedance(speed, density) / (speed * density));
+}
+
 static ins_mix mix_of(const void *context, const ins_paint *paint)
 {
     ins_mix wall;
     if (ins_wall_mix(paint, ((const stepped_medium *)context)->gas_reflects, &wall) || paint->shear_speed > 0)
         return wall;
-    return (ins_mix){{paint->compressibility, paint->density, paint->loss_over_impedance, paint->b_on_a,
-                      paint->exponent * paint->loss_over_impedance, [INS_MIX_DENSE] = 1}};
+    const float loss =
+        paint->loss_over_impedance * loss_factor(context, paint->compressibility, paint->density);
+    return (ins_mix){{paint->compressibility, paint->density, loss, paint->b_on_a,
+                      paint->exponent * loss, [INS_MIX_DENSE] = 1}};
 }
 
 static const averaging_rule *choose_rule(const stepped_medium *medium)
@@ -132,7 +143,8 @@ static void sharpen(const stepped_medium *medium, const float *means, float *fie
     const float *tents = means + medium->metal_means;
     fields[COMPRESSIBILITY] = ins_stepped_compressibility(&medium->metal, tents);
     fields[DENSITY] = tents[INS_METAL_TENTS];
-    fields[LOSS] = means[0] * fields[COMPRESSIBILITY] / tents[0];
+    fields[LOSS] = means[0] * fields[COMPRESSIBILITY] / tents[0] /
+                   loss_factor(medium, fields[COMPRESSIBILITY], fields[DENSITY]);
     fields[B_ON_A] = means[1];
     for (int axis = 0; axis < 3; axis++)
         fields[STAGGERED_DENSITY + axis] =

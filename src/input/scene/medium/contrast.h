@@ -1,0 +1,15 @@
+/* Contrasts of density beyond that of bone in tissue, such as lung, a foam, or a resin filled with tungsten.
+ */
+#ifndef INS_SCENE_MEDIUM_CONTRAST_H
+#define INS_SCENE_MEDIUM_CONTRAST_H
+
+#include "input/scene/medium/state.h"
+
+/* The greatest density over the least, of the fluids that carry sound in the domain. It is 0 unless they have
+ * such a contrast even without their metal. */
+float ins_great_contrast(const struct ins_media *media);
+
+/* Refuses one that no grid can follow. */
+ins_status ins_check_contrast(const struct ins_media *media, const ins_problem *problem, ins_error *err);
+
+#endif
