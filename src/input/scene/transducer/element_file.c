@@ -17,9 +17,9 @@ static const ins_measure measures[QUANTITIES] = {
 
 /* Words that add nothing to a title, as in "element_phase" or "x position". */
 static const char *const fillers[] = {"element", "elem", "position", "pos", "centre", "center", NULL};
-/* Titles of columns that are not read. pandas calls its index "Unnamed: 0". */
-static const char *const labels[] = {"id",      "name",    "label",    "index", "number", "no",
-                                     "nr",      "unnamed", "0",        "note",  "notes",  "remark",
+/* Titles of columns that are not read. */
+static const char *const labels[] = {"id",      "name",    "label",    "index", "idx",   "number",
+                                     "no",      "nr",      "unnamed",  "note",  "notes", "remark",
                                      "remarks", "comment", "comments", NULL};
 /* Off and on, by turns. */
 static const char *const switches[] = {"no",       "yes",     "false",    "true",   "off", "on", "n", "y",
@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
     const char *title; /* NULL if the column is read, or is a label */
     const char *first; /* its cell in the first row */
+    bool describes;    /* by its title */
 } unknown_column;
 
 typedef struct {
@@ -43,6 +44,11 @@ typedef struct {
     unknown_column *unknown;
     int marked_line, unmarked_line; /* of the last rows with and without the mark of a comment */
     ins_bare_phases phases;
+    struct {
+        bool linear;   /* some are positive, or have a unit */
+        bool inverted; /* some are -1 */
+        double other;  /* the last that is neither 0 nor -1 */
+    } amplitudes;
 } table;
 
 static ins_measure measure_of(const table *head, int quantity)
@@ -96,12 +102,30 @@ static ins_status set_unit(const ins_csv *csv, int quantity, const char *unit, t
     return INS_OK;
 }
 
+/* pandas and R leave the title of their row numbers empty, and make one up when they read the file again. */
+static bool is_row_numbers(const char *cell, int column)
+{
+    return (column == 0 && !*cell) || strncmp(cell, "Unnamed: 0", strlen("Unnamed: 0")) == 0 ||
+           strcmp(cell, "...1") == 0;
+}
+
+/* Whether a title such as "cable name" says that its text is no setting. */
+static bool describes(const char *cell)
+{
+    static const char *const kinds[] = {"description", "info", "serial", "tag",  "model",
+                                        "group",       "ring", "row",    "side", NULL};
+    const ins_title title = ins_split_title(cell);
+    const char *last = title.words[ins_max(ins_min(title.count, INS_COUNT(title.words)) - 1, 0)];
+    return ins_find_word(last, kinds) >= 0 ||
+           (ins_find_word(last, labels) >= 0 && ins_find_word(last, switches) < 0);
+}
+
 static ins_status add_column(const ins_csv *csv, int column, table *head, ins_error *err)
 {
     const char *cell = csv->cells[column];
     const meaning found = read_title(cell);
-    const bool index = column == 0 && !*cell; /* as pandas and R write it */
-    head->unknown[column].title = found.quantity == UNKNOWN && !index ? cell : NULL;
+    const bool unknown = found.quantity == UNKNOWN && !is_row_numbers(cell, column);
+    head->unknown[column] = (unknown_column){unknown ? cell : NULL, .describes = describes(cell)};
     const bool once_a_label =
         found.quantity == ENABLED || ins_same_name(ins_split_title(cell).words[0], "element");
     if (found.quantity < 0 || (once_a_label && head->first_format))
@@ -183,14 +207,26 @@ static ins_status read_header(ins_csv *csv, int dimensions, table *head, ins_err
     return read_units(csv, head, err);
 }
 
-static bool is_switch(const char *word)
+/* Such as "SN0412" or "J2-7", but not a factor such as "x2". */
+static bool is_code(const char *cell)
 {
-    static const char *const faults[] = {"dead", "broken", "faulty", "defective", NULL};
-    return ins_find_word(word, switches) >= 0 || ins_find_word(word, faults) >= 0;
+    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    const size_t start = strspn(cell, letters);
+    const char *number = cell + start + strspn(cell + start, " _-#");
+    return start > (*cell == 'x') && *number >= '0' && *number <= '9' && !strpbrk(number, " .");
 }
 
-/* Remarks may stand in any column. Numbers under an unknown title were meant to count, and so was a switch.
- */
+/* A minus sign or a unit counts even if every row has it. */
+static bool is_sign_or_unit(const char *cell)
+{
+    static const char *const words[] = {"-", "−", "dB", "%", NULL};
+    bool found = ins_find_word(cell, words) >= 0;
+    for (ins_measure measure = 0; measure < INS_MEASURES && strlen(cell) > 1; measure++)
+        found |= ins_unit_size(cell, measure) > 0;
+    return found;
+}
+
+/* Numbers under an unknown title were meant to count. So may any text that sets some elements apart. */
 static ins_status check_unknown_cell(const ins_csv *csv, int column, unknown_column *unknown, ins_error *err)
 {
     const char *cell = column < csv->count ? csv->cells[column] : "";
@@ -201,13 +237,14 @@ static ins_status check_unknown_cell(const ins_csv *csv, int column, unknown_col
             "%s:%d: column %d, \"%.60s\", holds a number; expected the title x, y, z, nx, ny, nz, "
             "amplitude, delay, phase or enabled, or id or note for a column that is not read",
             csv->path, csv->line, column + 1, unknown->title);
-    if (!ins_same_name(cell, unknown->first) &&
-        (is_switch(cell) || is_switch(unknown->first) || is_switch(unknown->title)))
-        return ins_fail(
-            err, INS_EINPUT,
-            "%s:%d: column %d, \"%.60s\", seems to switch elements on and off; expected the title "
-            "enabled, with yes or no in each row, or note for a column that is not read",
-            csv->path, csv->line, column + 1, unknown->title);
+    const bool alike = ins_same_name(cell, unknown->first) || (is_code(cell) && is_code(unknown->first));
+    if (!unknown->describes && (!alike || is_sign_or_unit(cell)))
+        return ins_fail(err, INS_EINPUT,
+                        "%s:%d: column %d, \"%.60s\", is \"%.60s\", which may be meant to change the "
+                        "element; expected the "
+                        "title enabled with yes or no, amplitude with factors such as 1 or -1, or note for a "
+                        "column that is not read",
+                        csv->path, csv->line, column + 1, unknown->title, cell);
     return INS_OK;
 }
 
@@ -241,6 +278,27 @@ static bool is_bare(const ins_csv *csv, const table *head, int quantity)
            ins_parse_quantity(cell_of(csv, head, quantity), INS_PLAIN, 1, &value, NULL) == INS_OK;
 }
 
+static void note_amplitude(const ins_csv *csv, table *head, double value)
+{
+    head->amplitudes.linear |= value > 0 || !is_bare(csv, head, AMPLITUDE);
+    head->amplitudes.inverted |= value == -1;
+    if (value != 0 && value != -1)
+        head->amplitudes.other = value;
+}
+
+/* Levels in dB are 0 or less. So are polarities, but they are -1, or 0 for an element that is off. */
+static ins_status check_amplitudes(const char *path, const table *head, ins_error *err)
+{
+    if (head->amplitudes.linear ||
+        (head->amplitudes.other == 0 && (head->amplitudes.inverted || head->measured)))
+        return INS_OK;
+    return ins_fail(
+        err, INS_EINPUT, "%s has amplitudes such as %g and none above 0, as if they were in dB; expected %s",
+        path, head->amplitudes.other,
+        head->measured ? "pressures, under a title such as \"amplitude (kPa)\""
+                       : "factors, such as 0.5 for -6 dB. A negative \"pressure\" inverts them all");
+}
+
 static ins_status read_row(const ins_csv *csv, table *head, int dimensions, double *values, ins_error *err)
 {
     const double longest_bare_delay = 0.01; /* s; 15 m of water */
@@ -260,6 +318,7 @@ static ins_status read_row(const ins_csv *csv, table *head, int dimensions, doub
         return ins_fail(err, INS_EINPUT,
                         "%s:%d: enabled is \"%.60s\"; expected yes or no, true or false, or 1 or 0",
                         csv->path, csv->line, cell_of(csv, head, ENABLED));
+    note_amplitude(csv, head, values[AMPLITUDE]);
     values[AMPLITUDE] *= enabled % 2;
     if (dimensions == 2 && !head->measured && (values[Z] != 0 || values[NZ] != 0))
         return ins_fail(err, INS_EINPUT, "%s:%d: z or nz is not 0; expected 0 in a 2D domain", csv->path,
@@ -304,5 +363,7 @@ ins_status ins_element_table_read(const ins_document *document, const char *path
                         "%s has phases of up to %g, which would be in radians; expected the title "
                         "\"phase (deg)\" or \"phase (rad)\"",
                         path, head.phases.largest);
-    return elements->count ? INS_OK : ins_fail(err, INS_EINPUT, "%s has no rows below its header", path);
+    if (!elements->count)
+        return ins_fail(err, INS_EINPUT, "%s has no rows below its header", path);
+    return head.first_format ? INS_OK : check_amplitudes(path, &head, err);
 }

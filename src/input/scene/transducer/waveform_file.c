@@ -13,22 +13,33 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
+enum { FEWEST_SAMPLES = 8 }; /* whose shape tells anything */
+
+/* What a title says of its column. An axis is a column of times or row numbers, and AXIS may be either. */
+typedef enum { ANYTHING, MAYBE_ROW_NUMBERS, AXIS, ROW_NUMBERS, TIMES } content;
+
+typedef struct {
+    content titled;
+    int line, row_width; /* of the row that has that title */
+    double time_unit;    /* 0 if none is given */
+    char unit[24];       /* of the samples; empty if none is given */
+    bool is_axis;
+} column;
+
 typedef struct {
     ins_csv csv;
     bool plain; /* every number is a sample, as it was for checkpoints of format 1 */
-    int width;
+    int width, axes;
+    column *columns;
     int titles;            /* cells in the last row of text above the samples */
-    int axis;              /* the column that is titled as times or row numbers; -1 if there is none */
-    int axis_row_width;    /* of the row that has that title */
-    bool timed;            /* that title is a time's */
-    double time_unit;      /* 0 if none is given */
+    int times_line;        /* of the last row with a time's title */
     int doubtful_line;     /* of the last title, if that may be a mistyped sample */
+    int lost_line;         /* of the first row among the samples that is empty or a comment */
     int unsorted;          /* a column whose last title has a lower number than the one before; 0 if none */
     bool only_times;       /* the last title is a time's, and alone in its row */
     bool whole_with_point; /* some sample is written like "0.0" */
     int64_t rows;
-    float *samples;
-    double *steps; /* the values of the axis or, if there is none, of the first column */
+    double *values; /* [rows][width] */
 } reader;
 
 typedef enum { NO_DECIMAL_COMMAS, DECIMAL_COMMAS, EITHER } commas;
@@ -92,37 +103,64 @@ static bool counts_back(const char *before, const char *title)
            strtol(title + name, NULL, 10) < strtol(before + name, NULL, 10);
 }
 
-/* Looks for the title of a column of times or row numbers, and for the unit of the times. */
-static ins_status read_titles(reader *in, ins_error *err)
+/* A number that tells units of samples apart, such as "V", "mV" and "kPa"; 0 for any other word. */
+static int sample_unit(const char *word)
+{
+    static const char *const units[] = {"volt", "volts", "V", "Pa", "bar", "psi", NULL};
+    enum { VOLT = 2 };
+    const size_t micro = strspn(word, "µμ");
+    const int prefix = micro ? 'u' : *word == 'K' ? 'k' : strchr("numhkM", *word) ? *word : 0;
+    const int unit = ins_find_word(word + (micro ? micro : prefix != 0), units);
+    return unit < 0 ? 0 : 256 * ins_max(unit, VOLT) + prefix;
+}
+
+/* Notes what a cell above the samples says of its column. pandas and R leave the first title empty. */
+static void read_title(reader *in, int i)
 {
     static const char *const times[] = {"t", "time", "times", "timestamp", "seconds", NULL};
-    static const char *const indices[] = {"index", "idx", "n", "i", "no", "row", "unnamed", NULL};
+    static const char *const indices[] = {"index", "idx", NULL};
+    static const char *const counters[] = {"n", "i", "no", "row", "sample", "unnamed", NULL};
+    const ins_csv *csv = &in->csv;
+    const ins_title title = ins_split_title(csv->cells[i]);
+    column *below = &in->columns[i];
+    const double unit =
+        title.count && title.count <= 2 ? ins_unit_size(title.words[title.count - 1], INS_TIME) : 0;
+    const bool time = ins_find_word(title.words[0], times) >= 0 && (title.count == 1 || unit > 0);
+    const bool untitled = i == 0 && !*csv->cells[i] && in->titles != csv->count;
+    const content titled = time                                           ? TIMES
+                           : ins_find_word(title.words[0], indices) >= 0  ? ROW_NUMBERS
+                           : ins_find_word(title.words[0], counters) >= 0 ? MAYBE_ROW_NUMBERS
+                           : untitled                                     ? AXIS
+                                                                          : ANYTHING;
+    in->only_times = time && csv->count == 1;
+    if (csv->count > 1 && titled != ANYTHING) {
+        if (time || below->titled != TIMES || below->row_width != csv->count)
+            *below = (column){titled, csv->line, csv->count, .time_unit = below->time_unit};
+        in->times_line = time ? csv->line : in->times_line;
+    }
+    if (below->titled == TIMES && unit > 0)
+        below->time_unit = unit;
+    for (int word = 0; word < ins_min(title.count, INS_COUNT(title.words)) && csv->count > 1; word++)
+        if (sample_unit(title.words[word]))
+            memcpy(below->unit, title.words[word], sizeof below->unit);
+}
+
+static ins_status read_titles(reader *in, ins_error *err)
+{
     const ins_csv *csv = &in->csv;
     const bool all_text = *csv->cells[0] != '#' && ins_csv_count_numbers(csv, INS_PLAIN) == 0;
     in->doubtful_line = in->unsorted = 0;
-    in->titles = csv->count;
     for (int i = 0; i < csv->count; i++) {
         if (is_missing_value(csv->cells[i]) && (csv->count == 1 || is_missing_value(csv->cells[!i])))
             return ins_fail(err, INS_EINPUT, "%s:%d: column %d is \"%.60s\"; expected a number", csv->path,
                             csv->line, i + 1, csv->cells[i]);
         if (all_text && may_be_sample(csv->cells[i]))
             in->doubtful_line = csv->line;
-        const ins_title title = ins_split_title(csv->cells[i]);
-        const double unit =
-            title.count && title.count <= 2 ? ins_unit_size(title.words[title.count - 1], INS_TIME) : 0;
-        const bool time = ins_find_word(title.words[0], times) >= 0 && (title.count == 1 || unit > 0);
-        in->only_times = time && csv->count == 1;
         if (all_text && i > 0 && counts_back(csv->cells[i - 1], csv->cells[i]))
             in->unsorted = i;
-        if (csv->count > 1 &&
-            (time || (i == 0 && !in->timed && ins_find_word(title.words[0], indices) >= 0))) {
-            in->axis = i;
-            in->axis_row_width = csv->count;
-            in->timed = time;
-        }
-        if (i == in->axis && in->timed && unit > 0)
-            in->time_unit = unit;
+        read_title(in, i);
     }
+    in->titles = csv->count;
     return INS_OK;
 }
 
@@ -148,8 +186,11 @@ static ins_status read_header(reader *in, ins_error *err)
             return ins_fail(err, INS_EINPUT, "%s has no numbers; expected a sample in each row", csv->path);
         const bool comment = *csv->cells[0] == '#' && csv->cells[0][1] == ' ';
         const bool numbered = !comment && ins_csv_count_numbers(csv, INS_PLAIN) > 0;
-        if (numbered && !(csv->count > 1 && !ins_starts_as_number(csv->cells[0]) &&
-                          !is_missing_value(csv->cells[0]) && counts_columns(csv, 1)))
+        int words = 0; /* before the first number */
+        while (words < csv->count - 1 && !ins_starts_as_number(csv->cells[words]) &&
+               !is_missing_value(csv->cells[words]))
+            words++;
+        if (numbered && !(words > 0 && counts_columns(csv, in->plain ? 1 : words)))
             break;
         if (!in->plain)
             INS_TRY(read_titles(in, err));
@@ -169,132 +210,222 @@ static ins_status read_header(reader *in, ins_error *err)
     if (in->titles > in->width && csv->width >= in->titles)
         return ins_fail(err, INS_EINPUT, "%s:%d: column %d has a title but is empty; expected a number",
                         csv->path, csv->line, in->width + 1);
-    if (in->axis_row_width != in->width) /* it was a word in a title of the whole file */
-        in->axis = -1, in->timed = false;
+    /* A word in a title of the whole file says nothing of a column. */
+    for (column *each = in->columns; each < in->columns + in->width; each++)
+        if (each->row_width != in->width || (each->titled == TIMES && each->line != in->times_line))
+            each->titled = ANYTHING, each->time_unit = 0;
     return INS_OK;
 }
 
-static ins_status check_nothing_lost(const reader *in, int usual_blank_lines, ins_error *err)
+static void note_lost_row(reader *in, int usual_blank_lines)
 {
     const ins_csv *csv = &in->csv;
     const bool blank = in->width == 1 && in->rows > 1 && csv->blank_lines != usual_blank_lines;
     const bool lost = csv->lost_row && (in->rows > 0 || in->titles == in->width || in->titles == 0);
-    if (in->plain || in->axis >= 0 || (!blank && !lost))
-        return INS_OK;
-    return ins_fail(
-        err, INS_EINPUT,
-        "%s:%d: a row among the samples is empty or a comment; expected 0 for silence, or no such row",
-        csv->path, lost ? csv->lost_row : csv->line - 1);
+    if (!in->lost_line && (blank || lost))
+        in->lost_line = lost ? csv->lost_row : csv->line - 1;
 }
 
 static ins_status read_rows(reader *in, const atomic_bool *stop, ins_error *err)
 {
     ins_csv *csv = &in->csv;
-    float *next = in->samples;
+    double *value = in->values;
     for (int usual_blank_lines = 0; csv->count; in->rows++) {
         usual_blank_lines = in->rows == 1 ? csv->blank_lines : usual_blank_lines; /* if it is double spaced */
         INS_TRY(ins_check_stop(stop, err));
-        INS_TRY(check_nothing_lost(in, usual_blank_lines, err));
+        note_lost_row(in, usual_blank_lines);
         if (csv->count != in->width)
             return ins_fail(err, INS_EINPUT, "%s:%d: there are %d columns; expected %d, as above%s",
                             csv->path, csv->line, csv->count, in->width,
                             csv->separator == ',' ? ", and a point for decimals" : "");
-        for (int i = 0; i < csv->count; i++) {
-            double value;
-            INS_TRY(ins_csv_number(csv, i, NULL, INS_PLAIN, 1, &value, err));
-            if (!isfinite(*next++ = (float)value))
+        for (int i = 0; i < csv->count; i++, value++) {
+            INS_TRY(ins_csv_number(csv, i, NULL, INS_PLAIN, 1, value, err));
+            if (!isfinite((float)*value))
                 return ins_fail(err, INS_EINPUT, "%s:%d: column %d is %g; expected less than 3e38", csv->path,
-                                csv->line, i + 1, value);
-            if (i == ins_max(in->axis, 0))
-                in->steps[in->rows] = value;
-            in->whole_with_point |= value == floor(value) && strchr(csv->cells[i], '.');
+                                csv->line, i + 1, *value);
+            in->whole_with_point |= *value == floor(*value) && strchr(csv->cells[i], '.');
         }
         INS_TRY(ins_csv_next(csv, err));
     }
     return INS_OK;
 }
 
-/* The first row whose value in `steps` is off the line through the ends; `rows` if there is none. */
-static int64_t first_uneven_row(const reader *in, double step)
+/* How far a column has risen since the first row. */
+static double rise(const reader *in, int i, int64_t row)
 {
-    int64_t row = 0;
-    while (row < in->rows && step > 0 &&
-           fabs(in->steps[row] - in->steps[0] - (double)row * step) < 0.26 * step)
-        row++;
-    return row;
+    return in->values[row * in->width + i] - in->values[i];
+}
+
+/* The step by which a column rises in each row, give or take its rounding; 0 if it does not. */
+static double even_step(const reader *in, int i)
+{
+    const double step = rise(in, i, in->rows - 1) / (double)ins_max(in->rows - 1, 1);
+    for (int64_t row = 0; row < in->rows; row++)
+        if (fabs(rise(in, i, row) - (double)row * step) >= 0.26 * step)
+            return 0;
+    return step;
+}
+
+/* Whether a column goes one way from end to end, unlike sound. So do times that are uneven or reversed. */
+static bool runs_one_way(const reader *in, int i)
+{
+    const double all = rise(in, i, in->rows - 1);
+    for (int64_t row = 1; row < in->rows; row++)
+        if ((rise(in, i, row) - rise(in, i, row - 1)) * all < 0)
+            return false;
+    return fabs(rise(in, i, in->rows / 2) - all / 2) < 0.3 * fabs(all);
+}
+
+static bool is_constant(const reader *in, int i)
+{
+    for (int64_t row = 1; row < in->rows; row++)
+        if (rise(in, i, row) != 0)
+            return false;
+    return true;
+}
+
+/* A few samples may rise by chance, so there the column's title or its place must agree. */
+static bool is_axis(const reader *in, int i)
+{
+    const content titled = in->columns[i].titled;
+    if (titled >= AXIS)
+        return true;
+    if (in->width == 1)
+        return in->only_times && even_step(in, i) > 0;
+    if (in->rows >= FEWEST_SAMPLES)
+        return runs_one_way(in, i);
+    return (titled == MAYBE_ROW_NUMBERS || (i == in->axes && in->rows > 3)) && even_step(in, i) > 0;
 }
 
 /* Whether times this far apart agree with a sample rate, in their unit or, if they have none, in any. */
-static bool fits_rate(const reader *in, double step, double rate)
+static bool fits_rate(const reader *in, const column *times, double step, double rate)
 {
     for (int power = 0; power <= 9; power += 3) {
-        const double unit = in->time_unit > 0 ? in->time_unit : pow(10, -power);
+        const double unit = times->time_unit > 0 ? times->time_unit : pow(10, -power);
         if (fabs(step * unit * rate - 1) < fmax(1e-3, 0.26 / (double)in->rows))
             return true;
     }
     return false;
 }
 
-/* Finds the column of times or row numbers, if it has no title, and checks it. */
-static ins_status check_axis(reader *in, double *rate, ins_error *err)
+/* Times with a title give the sample rate, if it is still 0. */
+static ins_status check_axis(const reader *in, int i, double *rate, ins_error *err)
 {
+    const double longest_bare_step = 25e-6; /* s; a longer one cannot hold ultrasound */
     const char *path = in->csv.path;
-    const double step = (in->steps[in->rows - 1] - in->steps[0]) / (double)ins_max(in->rows - 1, 1);
-    const bool even = first_uneven_row(in, step) == in->rows;
-    if (in->only_times && in->width == 1 && even)
-        return ins_fail(err, INS_EINPUT, "%s has only a column of times; expected samples beside it", path);
-    if (in->axis < 0 && in->width > 1 && in->rows > 3 && even) {
-        in->axis = 0;
-        if (step != 1 && *rate > 0 && !fits_rate(in, step, *rate))
-            return ins_fail(
-                err, INS_EINPUT,
-                "%s: column 1 rises by %g in each row, as times would; expected them to agree with the "
-                "sample_rate, %g Hz",
-                path, step, *rate);
-    }
-    if (in->axis >= 0 && in->rows > 1 && !even)
-        return ins_fail(
-            err, INS_EINPUT,
-            "%s: the %s in column %d do not rise in equal steps; expected evenly spaced samples, none of "
-            "them missing",
-            path, in->timed ? "times" : "row numbers", in->axis + 1);
-    if (in->timed && in->rows > 1 && *rate == 0)
-        *rate = 1 / (step * (in->time_unit > 0 ? in->time_unit : 1));
-    else if (in->timed && in->rows > 1 && !fits_rate(in, step, *rate))
+    const column *axis = &in->columns[i];
+    const double step = even_step(in, i);
+    if (step == 0)
+        return ins_fail(err, INS_EINPUT,
+                        "%s: column %d seems to hold times or row numbers, but they do not rise in equal "
+                        "steps; expected evenly spaced samples, none of them missing%s",
+                        path, i + 1, axis->titled >= AXIS ? "" : ". If it holds samples, end them with a 0");
+    if (axis->titled == TIMES && *rate == 0 && axis->time_unit == 0 && step > longest_bare_step)
+        return ins_fail(err, INS_EINPUT,
+                        "%s: the times in column %d rise by %g in each row, which would be in seconds; "
+                        "expected their unit, as in \"time (us)\"",
+                        path, i + 1, step);
+    if (axis->titled == TIMES && *rate == 0)
+        *rate = 1 / (step * (axis->time_unit > 0 ? axis->time_unit : 1));
+    if (*rate == 0 || fits_rate(in, axis, step, *rate))
+        return INS_OK;
+    if (axis->titled == TIMES)
         return ins_fail(
             err, INS_EINPUT,
             "%s: the times in column %d rise by %g in each row; expected them to agree with the sample_rate, "
             "%g Hz, or no sample_rate",
-            path, in->axis + 1, step, *rate);
+            path, i + 1, step, *rate);
+    /* Row numbers may skip, as they do where every other row was kept. */
+    const bool row_numbers = axis->titled == AXIS ? in->axes > 1 : axis->titled != ANYTHING;
+    if (step == 1 || (step == floor(step) && row_numbers))
+        return INS_OK;
+    return ins_fail(err, INS_EINPUT,
+                    "%s: column %d rises by %g in each row, as times would; expected them to agree with the "
+                    "sample_rate, %g Hz",
+                    path, i + 1, step, *rate);
+}
+
+static ins_status find_axes(reader *in, double *rate, ins_error *err)
+{
+    for (int i = 0; i < in->width; i++) {
+        in->columns[i].is_axis = is_axis(in, i);
+        in->axes += in->columns[i].is_axis;
+    }
+    if (in->axes == in->width)
+        return ins_fail(err, INS_EINPUT,
+                        "%s has only a column of times or row numbers; expected samples beside it",
+                        in->csv.path);
+    for (int timed = 1; timed >= 0 && in->rows > 1; timed--)
+        for (int i = 0; i < in->width; i++)
+            if (in->columns[i].is_axis && (in->columns[i].titled == TIMES) == timed)
+                INS_TRY(check_axis(in, i, rate, err));
+    if (in->lost_line && !in->axes)
+        return ins_fail(
+            err, INS_EINPUT,
+            "%s:%d: a row among the samples is empty or a comment; expected 0 for silence, or no such row",
+            in->csv.path, in->lost_line);
     if (*rate == 0)
         return ins_fail(err, INS_EINPUT,
                         "%s has no column titled like \"time (us)\"; expected one, or the key "
                         "\"sample_rate\" in the drive",
-                        path);
+                        in->csv.path);
     return INS_OK;
 }
 
-static void drop_axis(reader *in)
+/* The columns that are left must all be signals, on one scale. */
+static ins_status check_signals(const reader *in, ins_error *err)
 {
-    float *kept = in->samples;
+    const char *unit = "";
+    int setting = -1; /* a column that repeats one value, such as the gain or the rate */
+    bool any_varies = false;
+    for (int i = 0; i < in->width; i++) {
+        const column *each = &in->columns[i];
+        if (each->is_axis)
+            continue;
+        if (*unit && *each->unit && sample_unit(unit) != sample_unit(each->unit))
+            return ins_fail(
+                err, INS_EINPUT,
+                "%s: column %d is in %s, and an earlier one in %s; expected all samples in one unit",
+                in->csv.path, i + 1, each->unit, unit);
+        unit = *each->unit ? each->unit : unit;
+        if (!is_constant(in, i))
+            any_varies = true;
+        else if (in->values[i] != 0)
+            setting = i;
+    }
+    if (setting >= 0 && any_varies && in->rows >= FEWEST_SAMPLES)
+        return ins_fail(err, INS_EINPUT,
+                        "%s: column %d is %g in every row; expected an element's samples, or 0 for silence",
+                        in->csv.path, setting + 1, in->values[setting]);
+    return INS_OK;
+}
+
+static ins_status keep_samples(const reader *in, ins_pool *pool, ins_waveform_table *table, ins_error *err)
+{
+    const int signals = in->width - in->axes;
+    const bool one_row = in->rows == 1 && !in->plain; /* as MATLAB saves a vector */
+    float *kept;
+    INS_TAKE(pool, kept, in->rows * signals, err);
+    table->samples = kept;
+    table->count = one_row ? signals : in->rows;
+    table->columns = one_row ? 1 : signals;
     for (int64_t i = 0; i < in->rows * in->width; i++)
-        if (i % in->width != in->axis)
-            *kept++ = in->samples[i];
-    in->width--;
+        if (!in->columns[i % in->width].is_axis)
+            *kept++ = (float)in->values[i];
+    return INS_OK;
 }
 
 /* A first row that counts the columns is their titles. With one or two columns it could be samples, unless
  * other whole numbers are written with a point. */
 static ins_status drop_counting_row(reader *in, int line, ins_error *err)
 {
-    if (in->width == 2 && !in->whole_with_point && in->steps[1] != in->steps[0] + 1)
+    if (in->width == 2 && !in->whole_with_point && rise(in, 0, 1) != 1)
         return ins_fail(
             err, INS_EINPUT,
             "%s:%d: this row may be samples or the numbers of the columns; expected a header of words",
             in->csv.path, line);
     if (in->width > 2 || in->whole_with_point) {
-        in->samples += in->width;
-        in->steps++;
+        in->values += in->width;
         in->rows--;
     }
     return INS_OK;
@@ -304,7 +435,7 @@ static ins_status drop_counting_row(reader *in, int line, ins_error *err)
  * that dwarfs all later samples is no sample either. */
 static ins_status check_first_value(const ins_waveform_table *table, const char *path, ins_error *err)
 {
-    enum { MOST_HEADER_ROWS = 3, FEWEST_SAMPLES = 8, DWARFED = 10 };
+    enum { MOST_HEADER_ROWS = 3, DWARFED = 10 };
     const int64_t rows = table->count;
     if (rows < FEWEST_SAMPLES)
         return INS_OK;
@@ -332,12 +463,13 @@ static ins_status check_first_value(const ins_waveform_table *table, const char 
                                : "a part of the header");
 }
 
-ins_status ins_waveform_file_read(const ins_document *document, const char *path, double sample_rate,
-                                  ins_waveform_table *table, ins_error *err)
+static ins_status read_table(const ins_document *document, const char *path, ins_pool *scratch,
+                             ins_waveform_table *table, ins_error *err)
 {
-    ins_pool *pool = document->pool;
-    reader in = {.plain = document->first_format, .axis = -1};
-    INS_TRY(ins_csv_open(pool, path, &in.csv, err));
+    reader in = {.plain = document->first_format};
+    INS_TRY(ins_csv_open(scratch, path, &in.csv, err));
+    INS_TAKE(scratch, in.columns, INS_MAX_CSV_COLUMNS, err);
+    table->hash = in.csv.hash;
     const commas decimals =
         in.csv.separator == ',' && !in.plain ? find_decimal_commas(in.csv.rest) : NO_DECIMAL_COMMAS;
     if (decimals == DECIMAL_COMMAS)
@@ -345,25 +477,30 @@ ins_status ins_waveform_file_read(const ins_document *document, const char *path
     INS_TRY(read_header(&in, err));
     const int first_line = in.csv.line;
     const bool counting = in.titles != in.width && counts_columns(&in.csv, 0);
-    INS_TAKE(pool, in.samples, ins_min(in.csv.most_rows * in.width, INS_MAX_CSV_BYTES), err);
-    INS_TAKE(pool, in.steps, in.csv.most_rows, err);
+    const int64_t most_values = INS_MAX_CSV_BYTES / 2 + in.width; /* each has a digit and a separator */
+    INS_TAKE(scratch, in.values, ins_min(in.csv.most_rows * in.width, most_values), err);
     INS_TRY(read_rows(&in, document->stop, err));
-    *table = (ins_waveform_table){in.samples, in.rows, in.width, sample_rate, in.csv.hash};
     if (in.plain)
-        return INS_OK;
+        return keep_samples(&in, document->pool, table, err);
     if (counting && in.rows > 1)
         INS_TRY(drop_counting_row(&in, first_line, err));
-    INS_TRY(check_axis(&in, &sample_rate, err));
-    if (decimals == EITHER && in.titles != 2 && in.axis < 0)
+    INS_TRY(find_axes(&in, &table->sample_rate, err));
+    if (decimals == EITHER && in.titles != 2 && !in.axes)
         return ins_fail(err, INS_EINPUT,
                         "%s may have two columns, or one with decimal commas; expected a title for each of "
-                        "two columns, or "
-                        "a point for decimals",
+                        "two columns, or a point for decimals",
                         path);
-    if (in.axis >= 0)
-        drop_axis(&in);
-    const bool one_row = in.rows == 1; /* as MATLAB saves a vector */
-    *table = (ins_waveform_table){in.samples, one_row ? in.width : in.rows, one_row ? 1 : in.width,
-                                  sample_rate, in.csv.hash};
-    return in.axis < 0 ? check_first_value(table, path, err) : INS_OK;
+    INS_TRY(check_signals(&in, err));
+    INS_TRY(keep_samples(&in, document->pool, table, err));
+    return in.axes ? INS_OK : check_first_value(table, path, err);
+}
+
+ins_status ins_waveform_file_read(const ins_document *document, const char *path, double sample_rate,
+                                  ins_waveform_table *table, ins_error *err)
+{
+    ins_pool scratch = {0};
+    *table = (ins_waveform_table){.sample_rate = sample_rate};
+    const ins_status status = read_table(document, path, &scratch, table, err);
+    ins_pool_clear(&scratch);
+    return status;
 }
