@@ -262,13 +262,25 @@ def test_quiet_sensors_do_not_end_a_run_before_the_wave_has_crossed(job):
     assert 400 / 0.3 < job.solve(*wave.tone, "--p_amp", "--until_steady", 0.01)["Nt"].item() < 1600
 
 
+def test_the_wait_counts_from_when_a_late_source_has_risen(job):
+    wave = Wave(23.6, 3000)
+    late = np.r_[np.zeros(1000), np.ravel(wave.case["p_source_input"])[:2000]]
+    case = wave.case | {"sensor_mask_index": [SOURCE + 16, 100], "p_source_input": late}
+    flags = (*wave.tone, "--p_amp", "--until_steady", 1e-3)
+    found = job.write(case).solve(*flags)
+    assert found["p_amp"].ravel() == pytest.approx(1e5, rel=0.01) and found["Nt"] < 2000
+    assert "before the wave can have crossed" in job.run(*wave.tone, "--p_amp", "--benchmark", 1300).stdout
+    short = job.write(case | {"p_source_input": late * (np.arange(3000) < 1400)}).solve(*flags)
+    assert np.isnan(short["p_amp"]).all()
+
+
 @pytest.mark.parametrize(
     ("steps", "flags", "warning"),
     [
         (900, ("-s", 200), "before the wave can have crossed the grid"),
         (900, ("-s", 850), "only 2.16 periods"),
         (300, ("--until_steady", 0.01), "not known to be steady after all 300 steps"),
-        (600, ("--until_steady", 1e-9), "not steady after all 600 steps"),
+        (800, ("--until_steady", 1e-9), "not steady after all 800 steps"),
         (900, ("-s", 800), None),
     ],
 )

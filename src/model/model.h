@@ -177,6 +177,8 @@ typedef struct {
     ins_trace trace;
     int64_t first_step;     /* the first that is sampled */
     int64_t window_start;   /* no window starts before this step, nor before first_step */
+    int64_t held_from;      /* the step from which signals keep their final strength; 0 if it is not known */
+    int64_t fading_steps;   /* the last ones of the run, in which they fade or have run out */
     int64_t snapshot_steps; /* the pressure on the grid is kept after step 1, and then this often; or 0 */
     bool continuous;    /* the drive is stated as a tone, so a trace too is measured over the last window */
     bool rms_in_window; /* rms values cover the last window, as means do, and not every sampled step */

@@ -1,6 +1,8 @@
 #include "model/recording.h"
 
 #include "base/numbers.h"
+#include "model/geometry.h"
+#include "model/validate.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -103,6 +105,22 @@ ins_window ins_first_window(const ins_model *model)
     const double wanted = ceil(INS_STEADY_PERIODS * period_steps(model) * (1 - rounding));
     const int64_t steps = (int64_t)fmax(1, fmin(wanted, (double)sampled));
     return (ins_window){first + sampled % steps, steps};
+}
+
+int64_t ins_crossing_steps(const ins_model *model, double speed, bool with_pml)
+{
+    double squares = 0;
+    for (int a = 0; a < ins_dimensions(model); a++) {
+        const ins_axis *axis = &model->axis[a];
+        const int layers = with_pml ? 0 : model->axisymmetric && a == 1 ? 1 : 2;
+        squares += pow((double)ins_max(0, axis->points - layers * axis->pml_size) * axis->spacing, 2);
+    }
+    return (int64_t)fmin(ceil(sqrt(squares) / (speed * model->dt)), INS_MAX_STEPS);
+}
+
+int64_t ins_passage_steps(const ins_model *model, double speed)
+{
+    return (ins_is_heterogeneous(&model->medium) ? 2 : 1) * ins_crossing_steps(model, speed, true);
 }
 
 void ins_blank_sensors(const ins_model *model, const ins_selection *sensors, float *values)

@@ -81,6 +81,11 @@ enum { INS_STEADY_PERIODS = 3 };
 
 ins_window ins_first_window(const ins_model *model);
 
+/* The steps that sound at `speed` takes along the grid's diagonal, with or without the PML. */
+int64_t ins_crossing_steps(const ins_model *model, double speed, bool with_pml);
+/* Those with the PML, and the way back if anything can reflect. */
+int64_t ins_passage_steps(const ins_model *model, double speed);
+
 /* Makes the values of a window NaN at the sensors where its tone has not arrived. */
 void ins_blank_sensors(const ins_model *model, const ins_selection *sensors, float *values);
 

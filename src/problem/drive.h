@@ -42,6 +42,14 @@ typedef struct {
     const float *weight;
 } ins_drive;
 
+static inline double ins_latest_delay(const ins_drive *drive)
+{
+    double latest = 0;
+    for (int64_t e = 0; e < drive->element_count; e++)
+        latest = drive->elements[e].delay > latest ? drive->elements[e].delay : latest;
+    return latest;
+}
+
 /* How many steps before the pressure of a step its source acts. Velocity is half a step behind, and what is
  * added belongs to the middle of the update. */
 static inline double ins_drive_lag(const ins_drive *drive, ins_quantity target)

@@ -123,15 +123,22 @@ ins_run_times ins_times_of(const ins_problem *problem)
 
 /* A last field is no use once the sound has left. So a recording that is played back, as in time reversal,
  * ends with its last sample, and a run that records nothing else ends after one crossing. Otherwise 0. */
-static double time_of_last_field(const ins_request *request, double dt)
+static double time_of_last_field(const ins_problem *problem, const ins_request *request, double dt)
 {
     const uint32_t last_fields = ins_result_bit("p_final") | ins_result_bit("u_final");
     const ins_drive *drive = ins_first_drive(request);
     if (request->kind != INS_FROM_ARRAYS || !(request->results & last_fields))
         return 0;
-    const double samples = drive ? (double)drive->wave.sample_count - 1 : 0;
-    const double played =
-        drive && drive->wave.sample_rate > 0 ? samples / drive->wave.sample_rate : samples * dt;
+    double played = 0;
+    for (int target = 0; target < INS_DRIVEN; target++) {
+        const ins_drive *each = request->drives[target];
+        if (each)
+            played = fmax(played,
+                          ins_latest_delay(each) +
+                              (each->wave.kind == INS_SAMPLED_WAVE
+                                   ? (double)(each->wave.sample_count - 1) / ins_sample_rate(&each->wave, dt)
+                                   : ins_wave_length(&each->wave, problem->defaults, dt)));
+    }
     const double crossing = crossing_time(request);
     const bool is_recording = drive && (drive->imposed || drive->wave.columns > 1);
     if (!is_recording && request->results & ~last_fields)
@@ -143,7 +150,7 @@ static double default_duration(const ins_problem *problem, const ins_request *re
 {
     const double passage = passage_time(problem, request), frequency = ins_tone_frequency(request);
     const double begun = drive_time(problem, request, model->dt);
-    const double last_field = time_of_last_field(request, model->dt);
+    const double last_field = time_of_last_field(problem, request, model->dt);
     if (frequency == 0)
         return last_field > 0 ? last_field : begun + passage;
     const double window = INS_STEADY_PERIODS / frequency;

@@ -2,23 +2,16 @@
 #include "problem/parts.h"
 
 #include "model/geometry.h"
+#include "problem/hold.h"
 #include "problem/survey.h"
 
 #include <math.h>
 
-#define RISEN 0.975      /* of a tone's amplitude */
 #define RISEN_RAMP 0.9   /* the share of a raised cosine that it takes to get there */
 #define LOUD_ENTRY 0.25  /* of a source's largest weight; the tails of a spread surface are below it */
+#define LEAST_FADE 0.1   /* in periods */
 #define FEWEST_STEPS 4   /* in a period */
 #define MOST_CHANGE 0.02 /* of a tone from one period to the next */
-
-static double latest_delay(const ins_drive *drive)
-{
-    double latest = 0;
-    for (int64_t e = 0; e < drive->element_count; e++)
-        latest = fmax(latest, drive->elements[e].delay);
-    return latest;
-}
 
 /* In samples, if the last few periods up to sample `last` repeat each other; otherwise 0. */
 static double period_before(const ins_series *series, int64_t last)
@@ -49,7 +42,7 @@ static double period_before(const ins_series *series, int64_t last)
 static double frequency_at_end(const ins_model *model, const ins_drive *drive)
 {
     const double rate = ins_sample_rate(&drive->wave, model->dt);
-    const double last = floor(((double)(model->steps - 1) * model->dt - latest_delay(drive)) * rate);
+    const double last = floor(((double)(model->steps - 1) * model->dt - ins_latest_delay(drive)) * rate);
     if (last < 0 || last > (double)drive->wave.sample_count + 1 + rate * model->dt)
         return 0;
     const ins_series series = ins_loudest_series(&drive->wave);
@@ -68,8 +61,9 @@ static bool wants(const ins_recording *recording, ins_statistic statistic)
 }
 
 /* Samples that go on to the end are a tone, and its results are taken there. Those that end are a pulse,
- * whose spectrum is taken over all of the run. True for a tone. */
-static bool choose_window_of_samples(ins_problem *problem, const ins_drive *drive)
+ * whose spectrum is taken over all of the run. */
+static ins_status choose_window_of_samples(ins_problem *problem, const ins_drive *drive, bool *tone,
+                                           ins_error *err)
 {
     ins_model *model = &problem->model;
     ins_recording *recording = &model->recording;
@@ -78,20 +72,30 @@ static bool choose_window_of_samples(ins_problem *problem, const ins_drive *driv
         model->heating || wants(recording, INS_INTEGRAL) || wants(recording, INS_INTEGRAL_ALL);
     const bool rms = !as_in_kwave && wants(recording, INS_RMS);
     if (!rms && !ins_uses_window(recording))
-        return false;
+        return INS_OK;
     const double found = as_in_kwave || of_pulse ? 0 : frequency_at_end(model, drive);
     recording->frequency = recording->frequency > 0 ? recording->frequency : found;
     const bool open = problem->request.first_step == INS_OPEN && problem->request.start == INS_OPEN;
     if (recording->frequency == 0)
-        return false;
+        return INS_OK;
+    ins_hold hold;
+    INS_TRY(ins_find_hold(problem, &hold, err));
     const int64_t first = ins_last_periods(model);
-    const bool lasts = first > 0 && ins_signal_peak(model, first) > ins_signal_peak(model, 0) / 2;
-    if (!watched && found == 0 && !(open && lasts))
-        return false;
+    const bool lasts =
+        found > 0 ||
+        (first > 0 && (hold.to_end || ins_signal_peak(model, first) > ins_signal_peak(model, 0) / 2));
+    *tone = watched || found > 0 || (open && lasts);
+    recording->held_from = watched || lasts ? (int64_t)hold.from : 0;
+    if (!*tone)
+        return INS_OK;
     recording->window_start = watched ? 0 : first;
-    problem->samples_end = watched && !as_in_kwave && !lasts && found == 0;
+    const int64_t fading = model->steps - (int64_t)ceil(hold.until);
+    /* A signal may well be a sample or two short. */
+    recording->fading_steps = (double)fading * model->dt * recording->frequency > LEAST_FADE ? fading : 0;
+    problem->samples_end =
+        watched && (as_in_kwave ? recording->fading_steps && !lasts : recording->fading_steps || !lasts);
     recording->rms_in_window = rms;
-    return true;
+    return INS_OK;
 }
 
 /* When the last column first comes near its own peak. */
@@ -103,20 +107,26 @@ static double time_samples_rise(const ins_wave *wave, double dt)
         for (int64_t n = 0; n < wave->sample_count; n++)
             peak = fmaxf(peak, fabsf(column[n * wave->columns]));
         int64_t n = 0;
-        while (fabsf(column[n * wave->columns]) < RISEN * peak)
+        while (fabsf(column[n * wave->columns]) < INS_RISEN * peak)
             n++;
         latest = ins_max(latest, n);
     }
     return (double)latest / ins_sample_rate(wave, dt);
 }
 
-static double time_risen(const ins_problem *problem, const ins_drive *drive)
+/* Samples may also grow only after the run has ended. */
+static double time_risen(const ins_problem *problem, const ins_drive *first)
 {
     const double dt = problem->model.dt;
-    return drive->wave.kind == INS_TONE_WAVE
-               ? ins_times_of(problem).drive -
-                     (1 - RISEN_RAMP) * ins_wave_length(&drive->wave, problem->defaults, dt)
-               : latest_delay(drive) + time_samples_rise(&drive->wave, dt);
+    if (first->wave.kind == INS_TONE_WAVE)
+        return ins_times_of(problem).drive -
+               (1 - RISEN_RAMP) * ins_wave_length(&first->wave, problem->defaults, dt);
+    double time = (double)problem->model.recording.held_from * dt;
+    for (int target = 0; target < INS_DRIVEN; target++) {
+        const ins_drive *drive = problem->request.drives[target];
+        time = drive ? fmax(time, ins_latest_delay(drive) + time_samples_rise(&drive->wave, dt)) : time;
+    }
+    return time;
 }
 
 /* The box around the sources of all ranks. False if they are silent. */
@@ -187,8 +197,9 @@ static double distance_to_sensor(const ins_model *model, int64_t i)
     return distance_from_sources(model, point);
 }
 
-/* Marks those that the tone has not reached, and gives the distance of the farthest. */
-static double mark_sensors(const ins_model *model, bool *missed)
+/* Marks those that the tone has not reached or that lie within `faded`, and gives the distance of the
+ * farthest. */
+static double mark_sensors(const ins_model *model, double faded, bool *missed)
 {
     const ins_sensors *sensors = &model->recording.sensors;
     const double path = model->recording.arrival.path;
@@ -197,8 +208,10 @@ static double mark_sensors(const ins_model *model, bool *missed)
         const int *first = sensors->boxes[b].first, *size = sensors->boxes[b].size;
         for (int z = first[2]; z < first[2] + size[2]; z++)
             for (int y = first[1]; y < first[1] + size[1]; y++)
-                for (int x = first[0]; x < first[0] + size[0]; x++)
-                    *missed++ = distance_from_sources(model, (int[]){x, y, z}) > path;
+                for (int x = first[0]; x < first[0] + size[0]; x++) {
+                    const double distance = distance_from_sources(model, (int[]){x, y, z});
+                    *missed++ = distance > path || distance < faded;
+                }
         farthest = fmax(farthest, distance_to_corner(model, &sensors->boxes[b]));
     }
     ins_run whole = {.count = sensors->count};
@@ -207,7 +220,7 @@ static double mark_sensors(const ins_model *model, bool *missed)
     for (int64_t r = 0; sensors->point && !sensors->box_count && r < listed->run_count; r++)
         for (int64_t i = 0; i < listed->runs[r].count; i++) {
             const double distance = distance_to_sensor(model, listed->runs[r].at + i);
-            missed[listed->runs[r].first + i] = distance > path;
+            missed[listed->runs[r].first + i] = distance > path || distance < faded;
             farthest = fmax(farthest, distance);
         }
     ins_combine(model->ranks, INS_MAX_DOUBLES, &farthest, 1, NULL);
@@ -235,18 +248,29 @@ static ins_status find_arrival(ins_problem *problem, const ins_drive *drive, ins
     if (!find_sources(model, arrival))
         return INS_OK;
     double farthest = distance_to_corner(model, &problem->domain);
-    if (farthest <= arrival->path)
+    const double fading =
+        model->recording.steady_tolerance > 0 ? 0 : (double)model->recording.fading_steps * model->dt;
+    const double faded = fading * fmax(speed, problem->request.fastest);
+    if (farthest <= arrival->path && faded == 0)
         return INS_OK;
     bool *missed;
     INS_TAKE(&problem->source_pool, missed, model->recording.sensors.count + 1, err);
     arrival->missed_sensors = missed;
-    const double to_sensors = mark_sensors(model, missed);
+    const double to_sensors = mark_sensors(model, faded, missed);
+    if (faded > 0 && arrival->path >= 0)
+        ins_warn(
+            problem, INS_ITEM_DRIVE,
+            "fades or ends %.4g us before the run does. Amplitudes, phases, means and rms values are NaN at "
+            "sensors within %.4g mm of the sources, and a map is too low there; give more samples, or a "
+            "shorter run",
+            1e6 * fading, 1e3 * faded);
     const bool on_grid = has_window_results(&model->recording, true);
     farthest = on_grid ? farthest : to_sensors;
     if (farthest > arrival->path && (on_grid || has_window_results(&model->recording, false)))
         ins_warn(
             problem, INS_ITEM_DURATION,
-            "opens the window at %.4g us, but the drive rises until %.4g us and then takes %.4g us to reach "
+            "opens the window at %.4g us, but the drive changes until %.4g us and then takes %.4g us to "
+            "reach "
             "%s. Amplitudes, phases, means and rms values %s; give a longer run",
             1e6 * opens, 1e6 * risen, 1e6 * farthest / speed, on_grid ? "all of the domain" : "every sensor",
             arrival->path < 0
@@ -263,7 +287,9 @@ ins_status ins_choose_window(ins_problem *problem, ins_error *err)
     if (ins_is_steady(problem) || problem->settings.resumed_format == 1)
         return INS_OK;
     const ins_drive *sampled = drive && drive->wave.kind == INS_SAMPLED_WAVE ? drive : NULL;
-    const bool tone = stated || choose_window_of_samples(problem, sampled);
+    bool tone = stated;
+    if (!stated)
+        INS_TRY(choose_window_of_samples(problem, sampled, &tone, err));
     const bool runs_in_full = !problem->request.step_limit && !problem->request.exported;
     return tone && (stated || sampled) && runs_in_full && ins_uses_window(&problem->model.recording)
                ? find_arrival(problem, drive, err)

@@ -328,7 +328,7 @@ def test_an_amplitude_taken_during_the_ramp_is_left_out():
             time={"duration": 10e-6},
             record={"results": ["p_amp_all", "p_max_all"]},
         )
-    assert any("rises until 108 us" in line for line in said.warnings)
+    assert any("changes until 108 us" in line for line in said.warnings)
     assert np.isnan(results["p_amp_all"]).all() and results["p_max_all"].max() > 0
 
 

@@ -51,11 +51,12 @@ def test_samples_of_a_tone_may_outlast_the_run(scenes):
 
 
 def test_a_run_until_steady_does_not_stop_before_the_strongest_samples(scenes):
-    steps = np.arange(1500)
+    steps = np.arange(2200)
     np.savetxt(scenes.folder / "wave.csv", np.sin(2 * np.pi * steps / 20) * np.where(steps < 1200, 0.3, 1))
     scene = SCENE | {"drive": TONE | {"file": "wave.csv", "sample_rate": "10 MHz"}}
     output = scenes.run(scene, "--frequency", 5e5, "--until_steady", 0.01)
-    assert np.isnan(output["material_p_peak"]).all() and "left out" in scenes.log
+    assert output["material_p_peak"] == pytest.approx(scenes.run(scene)["material_p_peak"], rel=0.02)
+    assert 120e-6 < output["Nt"] * output["dt"] < 220e-6
 
 
 CUP = {

@@ -3,31 +3,17 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "model/geometry.h"
-#include "model/validate.h"
 #include "solver/physics/rounds.h"
 #include "solver/plan/execute.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-/* The steps that sound at `speed` takes along the grid's diagonal, with or without the PML. */
-static int64_t crossing_steps(const ins_model *model, double speed, bool with_pml)
-{
-    double squares = 0;
-    for (int a = 0; a < ins_dimensions(model); a++) {
-        const ins_axis *axis = &model->axis[a];
-        const int layers = with_pml ? 0 : model->axisymmetric && a == 1 ? 1 : 2;
-        squares += pow((double)ins_max(0, axis->points - layers * axis->pml_size) * axis->spacing, 2);
-    }
-    return (int64_t)fmin(ceil(sqrt(squares) / (speed * model->dt)), INS_MAX_STEPS);
-}
-
-/* By then even the slowest wave has crossed the grid, and any echo has come back. */
+/* By then even the slowest wave of the sources' final strength has crossed the grid, and any echo has come
+ * back. */
 static int64_t first_comparison(const ins_plan *plan)
 {
-    const int crossings = ins_is_heterogeneous(&plan->model->medium) ? 2 : 1;
-    return crossings * crossing_steps(plan->model, plan->slowest_speed, true);
+    return plan->model->recording.held_from + ins_passage_steps(plan->model, plan->slowest_speed);
 }
 
 int64_t ins_next_comparison(const ins_plan *plan, int64_t after)
@@ -36,7 +22,9 @@ int64_t ins_next_comparison(const ins_plan *plan, int64_t after)
     if (plan->model->recording.steady_tolerance == 0)
         return INT64_MAX;
     const int64_t earliest = ins_max(after + 1, first_comparison(plan));
-    return window.first_step + ins_round_up(ins_max(1, earliest - window.first_step), window.steps);
+    const int64_t next =
+        window.first_step + ins_round_up(ins_max(1, earliest - window.first_step), window.steps);
+    return next > plan->model->steps - plan->model->recording.fading_steps ? INT64_MAX : next;
 }
 
 ins_status ins_compare_windows(ins_plan *plan, ins_error *err)
@@ -66,7 +54,8 @@ void ins_review_window(const ins_plan *plan, const ins_log *log)
     if (periods < INS_STEADY_PERIODS - 1e-3)
         ins_say(log, INS_LOG_WARNING, "the window has only %.3g periods; %d or more are safer", periods,
                 INS_STEADY_PERIODS);
-    const int64_t crossing = crossing_steps(model, ins_acoustic_of(plan)->tables.c0.highest, false);
+    const int64_t crossing = model->recording.held_from +
+                             ins_crossing_steps(model, ins_acoustic_of(plan)->tables.c0.highest, false);
     if (model->recording.steady_tolerance == 0 && window.first_step < crossing)
         ins_say(log, INS_LOG_WARNING,
                 "the window starts at step %" PRId64 ", before the wave can have crossed the grid (%" PRId64
@@ -84,6 +73,10 @@ void ins_review_steadiness(const ins_plan *plan, const ins_log *log)
     if (plan->settled)
         ins_say(log, INS_LOG_INFO, "Steady    after step %" PRId64 ": the amplitude changed by %.2g",
                 plan->steps_done, plan->change);
+    else if (plan->model->recording.fading_steps)
+        ins_say(log, INS_LOG_WARNING,
+                "not known to be steady after step %" PRId64 ", from which the sources fade or end",
+                plan->model->steps - plan->model->recording.fading_steps);
     else if (plan->steps_done < needed)
         ins_say(log, INS_LOG_WARNING,
                 "not known to be steady after all %" PRId64 " steps: it takes %" PRId64
