@@ -112,6 +112,12 @@ ins_status ins_job_put(ins_job *job, const char *name, const ins_values *values,
  * step, the method or the device changes. */
 ins_status ins_job_run_in_memory(ins_job *job, ins_error *err);
 
+/* For runs of a scene that must share a grid: call this with the settings of each, before any of them runs.
+ * Until the grid is released, a default grid is as fine as the finest of theirs. It solves nothing, and
+ * forgets the last results. */
+ins_status ins_job_reserve_grid(ins_job *job, ins_error *err);
+void ins_job_release_grid(ins_job *job);
+
 /* Only the library makes these, and it may add members at the end. */
 typedef struct {
     const char *name;

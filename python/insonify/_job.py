@@ -113,6 +113,10 @@ class Job:
         with self._busy:
             checked(lib.ins_job_put, self._handle, name.encode(), values)
 
+    def release_grid(self) -> None:
+        with self._busy:
+            lib.ins_job_release_grid(self._handle)
+
     @property
     def finished(self) -> bool:
         return bool(lib.ins_job_finished(self._handle))

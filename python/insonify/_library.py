@@ -78,6 +78,8 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "ins_job_on_progress": (None, c_void_p, ProgressHandler, c_void_p),
     "ins_job_run": (c_int, c_void_p, POINTER(CError)),
     "ins_job_run_in_memory": (c_int, c_void_p, POINTER(CError)),
+    "ins_job_reserve_grid": (c_int, c_void_p, POINTER(CError)),
+    "ins_job_release_grid": (None, c_void_p),
     "ins_job_result_at": (POINTER(CResult), c_void_p, c_int),
     "ins_job_finished": (ctypes.c_bool, c_void_p),
     "ins_job_report": (c_char_p, c_void_p),

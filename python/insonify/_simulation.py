@@ -12,6 +12,7 @@ from insonify._errors import InputError
 from insonify._job import LOG, Job, as_floats
 from insonify._job import Progress as Progress
 from insonify._library import lib
+from insonify._library import parameters as known_parameters
 from insonify._operator import linear_operator
 from insonify._results import Results, stack
 from insonify._settings import Changes, option_text
@@ -79,7 +80,20 @@ class Simulation:
             raise InputError("run_transmissions needs settings that have one value for each transmission")
         picks = [dict(zip(settings, values, strict=True)) for values in zip(*settings.values(), strict=True)]
         with self._turn:
-            return self._run_all(picks, [], progress)
+            job = self._open_job()
+            try:
+                self._reserve_grid(picks)
+                return self._run_all(picks, [], progress)
+            finally:
+                job.release_grid()
+
+    def _reserve_grid(self, picks: list[dict[str, Any]]) -> None:
+        """A scene takes the finest default grid that any pick needs. Parameters have no say in that."""
+        if picks[0].keys() <= known_parameters().keys():
+            return
+        for pick in picks:
+            self.update(**pick)
+            self._open_job().run(lib.ins_job_reserve_grid, None)
 
     def _run_all(
         self, picks: list[dict[str, Any]], done: list[Results], progress: Progress | None

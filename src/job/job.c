@@ -200,6 +200,21 @@ ins_status ins_job_run_in_memory(ins_job *job, ins_error *err)
     return run(job, true, err);
 }
 
+ins_status ins_job_reserve_grid(ins_job *job, ins_error *err)
+{
+    void *locale = begin_run(job);
+    job->options.in_memory = true;
+    ins_status status = ins_options_check(&job->options, err);
+    if (status == INS_OK)
+        status = ins_session_reserve_grid(&job->session, &job->options, &job->monitor, err);
+    return end_run(job, locale, status);
+}
+
+void ins_job_release_grid(ins_job *job)
+{
+    job->options.reserved_spacing = 0;
+}
+
 ins_status ins_job_gradient(ins_job *job, const ins_gradient_request *request, ins_error *err)
 {
     ins_results_clear(&job->gradient.gradients);

@@ -165,3 +165,25 @@ ins_status ins_run_in_memory(ins_session *session, ins_options *options, ins_mon
     memory_run run = {session, &session->problem, options, monitor, .results = results};
     return ins_solve_refining(run_attempt, &run, options, &monitor->log, err);
 }
+
+ins_status ins_session_reserve_grid(ins_session *session, ins_options *options, const ins_monitor *monitor,
+                                    ins_error *err)
+{
+    const memory_run run = {session, &session->problem, options, .monitor = monitor};
+    if (!options->scene && !options->scene_text)
+        return INS_OK;
+    if (!suits(session, options))
+        ins_session_release(session);
+    session->reads_files = true;
+    hold_libraries(session, true);
+    ins_status status = session->open ? INS_OK : open_problem(&run, err);
+    if (status == INS_OK)
+        status = ins_problem_describe(run.problem, err);
+    hold_libraries(session, false);
+    const double spacing = run.problem->request.axis[0].spacing;
+    if (status == INS_OK && (options->reserved_spacing == 0 || spacing < options->reserved_spacing))
+        options->reserved_spacing = spacing;
+    if (status != INS_OK && !session->has_run)
+        ins_session_release(session);
+    return status;
+}

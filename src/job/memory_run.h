@@ -21,6 +21,10 @@ typedef struct {
 ins_status ins_run_in_memory(ins_session *session, ins_options *options, ins_monitor *monitor,
                              ins_results *results, ins_error *err);
 
+/* Lowers options->reserved_spacing to the spacing of the scene, if there is one. Lays and solves nothing. */
+ins_status ins_session_reserve_grid(ins_session *session, ins_options *options, const ins_monitor *monitor,
+                                    ins_error *err);
+
 /* Closes the problem, so that the next run opens its input again. */
 void ins_session_change_model(ins_session *session);
 

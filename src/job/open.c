@@ -34,6 +34,7 @@ static ins_status open_input(const ins_options *options, ins_problem *problem, i
                                      .transducer_changes = &options->transducer_changes,
                                      .harmonics = &options->harmonics,
                                      .points_per_wavelength = &options->points_per_wavelength,
+                                     .reserved_spacing = &options->reserved_spacing,
                                      .transmission = &options->transmission};
     return ins_scene_open(&scene, problem, err);
 }

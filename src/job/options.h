@@ -43,6 +43,7 @@ typedef struct {
     int resumed_format;               /* of the checkpoint that is resumed, or 0 */
     ins_paused_grid paused;           /* likewise */
     int refinements;                  /* how often the job itself has set `points_per_wavelength` */
+    double reserved_spacing;          /* by ins_job_reserve_grid, or 0 */
     bool in_memory;                   /* whether this run writes no output */
     ins_ranks *ranks;                 /* that run the job together; may be NULL */
 } ins_options;

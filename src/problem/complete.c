@@ -43,7 +43,7 @@ void ins_problem_close(ins_problem *problem)
     *problem = (ins_problem){0};
 }
 
-static ins_status describe(ins_problem *problem, ins_error *err)
+ins_status ins_problem_describe(ins_problem *problem, ins_error *err)
 {
     ins_request *request = &problem->request;
     *request = (ins_request){.start = INS_OPEN, .first_step = INS_OPEN, .harmonics = 1};
@@ -155,7 +155,7 @@ ins_status ins_problem_choose(ins_problem *problem, ins_error *err)
     const ins_request *request = &problem->request;
     ins_model *model = &problem->model;
     ins_padded_grid grid;
-    INS_TRY(describe(problem, err));
+    INS_TRY(ins_problem_describe(problem, err));
     INS_TRY(ins_check_request(problem, err));
     INS_TRY(ins_choose_method(problem, err));
     INS_TRY(ins_choose_grid(problem, &grid, err));

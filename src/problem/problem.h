@@ -111,6 +111,9 @@ void ins_problem_add_input(ins_problem *problem, const ins_input_hooks *hooks, v
 ins_sim *ins_problem_take_device(ins_problem *problem);
 void ins_problem_close(ins_problem *problem); /* accepts a zeroed one */
 
+/* Only fills problem->request. */
+ins_status ins_problem_describe(ins_problem *problem, ins_error *err);
+
 /* The quick part of completing: the method, the grid, the ranks, the time step, the duration and the window.
  * Only for a caller that has something to do before the slow part. */
 ins_status ins_problem_choose(ins_problem *problem, ins_error *err);

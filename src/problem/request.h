@@ -61,6 +61,7 @@ typedef struct {
     int margin[3][2];   /* points to keep between the domain and the PML, below and above */
     int grid_points[3]; /* with margins and PML */
     int most_points; /* a wavelength, up to which a steep wave may be solved again; 0 if the grid is fixed */
+    bool reserved_grid; /* it is finer than the scene's default, for the sake of other runs */
 
     /* What is known of the medium before it is laid. The ranges leave out gas that only reflects, and are 0
      * if it would take a pass over a file to find them. */

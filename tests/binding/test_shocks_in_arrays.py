@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from tests.scene.harness import FREQUENCY, SPEED
-from tests.scene.test_refining import PEAK, SHOTS, crossing
+from tests.scene.test_refining import PEAK, SHOTS, UNEQUAL, crossing
 from tests.scene.test_shocks import PRESSURE, SHOCK_LENGTH, WAVELENGTH
 
 SPACING = WAVELENGTH / 24
@@ -94,3 +94,19 @@ def test_transmissions_share_the_finest_grid():
     assert np.diff(sim.run()["x"]) == pytest.approx(WAVELENGTH / 12, rel=1e-4)
     found = from_scene(crossing() | {"transmissions": SHOTS}).run()
     assert found["p_max"].ravel() == pytest.approx([PEAK / 4, PEAK], rel=0.02)
+
+
+def test_transmissions_start_on_the_finest_default_grid():
+    scene, strong = UNEQUAL["pressure"]
+    sim, ends = from_scene(scene), []
+    own = sim.run()
+    found = sim.run_transmissions(
+        transducers=[[{}], [strong], [{}]], progress=lambda done, steps, _: ends.append(done == steps)
+    )
+    assert len(found["x"]) > len(own["x"]) and sum(ends) == 3
+    assert np.array_equal(sim.run()["x"], own["x"])
+    listed = from_scene(scene | {"transmissions": [{}, strong, {}]}).run()
+    assert np.array_equal(listed["x"], found["x"]) and np.array_equal(listed["p_max"], found["p_max"])
+    sim.update(sensor_points=[(9, 0)])
+    with pytest.raises(insonify.InputError, match="different default grids"):
+        sim.run_transmissions(transducers=[[{}], [strong]])

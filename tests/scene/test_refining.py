@@ -39,6 +39,25 @@ def lens(pressure, **grid):
     }
 
 
+SHOT = {
+    "domain": {"x": [0, 12 * MM], "y": [0, 4 * MM], "axisymmetric": True},
+    "drive": {"frequency": FREQUENCY, "cycles": 4},
+    "transducers": [{"type": "piston", "diameter": "6 mm", "position": [MM, 0], "pressure": 1e5}],
+    "record": {"results": ["p_max"], "sensors": [{"point": [7 * MM, 0]}]},
+}
+SKIN_ON_BONE = [
+    {"type": "layer", "from": 3 * MM, "material": "skin"},
+    {"type": "layer", "from": 10 * MM, "material": "cortical_bone"},
+]
+UNEQUAL = {  # a scene, and a change that needs a finer grid
+    "pressure": (SHOT | {"medium": WATER}, {"pressure": 6e6}),
+    "contact": (
+        SHOT | {"medium": {"regions": SKIN_ON_BONE}, "drive": {"frequency": FREQUENCY}},
+        {"position": [3 * MM, 0]},
+    ),
+}
+
+
 def refinements(scenes):
     return [int(points) for points in re.findall(r"Refining  to (\d+) points", scenes.log)]
 
@@ -132,6 +151,28 @@ def test_all_transmissions_take_the_grid_of_the_steepest(scenes):
     found = scenes.run(crossing() | {"transmissions": SHOTS})
     assert len(refinements(scenes)) == 1
     assert found["p_max"] == pytest.approx([PEAK / 4, PEAK], rel=0.02)
+
+
+@pytest.mark.parametrize("cause", UNEQUAL)
+def test_all_transmissions_start_on_the_finest_default_grid(scenes, cause):
+    scene, changes = UNEQUAL[cause]
+    coarse = scenes.run(scene)
+    fine = scenes.run(scene | {"transmissions": [changes]})
+    scene = scene | {"transmissions": [{}, changes, {}]}
+    found = scenes.run(scene)
+    assert found["dx"] == fine["dx"] < coarse["dx"] and not refinements(scenes)
+    assert found["p_max"] == pytest.approx(
+        np.array([coarse["p_max"], fine["p_max"], coarse["p_max"]]), rel=0.03
+    )
+    assert scenes.run(scene, "--transmission", 3, *PAUSE, 20)["dx"] == fine["dx"]
+    resumed = scenes.run(scene, "--transmission", 3, *PAUSE, 10**6)
+    assert "Resuming" in scenes.log and resumed["p_max"] == pytest.approx(found["p_max"][2], rel=1e-4)
+
+
+def test_a_transmission_that_is_refused_does_not_stop_another(scenes):
+    scene = UNEQUAL["contact"][0] | {"transmissions": [{}, {"position": [1, 0]}]}
+    assert "(in transmission 2)" in scenes.refusal(scene)
+    assert scenes.run(scene, "--transmission", 1)["p_max"] > 0
 
 
 def test_a_refined_run_resumes_on_its_own_grid(scenes):

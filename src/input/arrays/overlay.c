@@ -144,8 +144,14 @@ static ins_status describe(void *context, ins_request *request, ins_error *err)
     }
     request->has_p0 |= is_given(overlay, GIVEN_P0);
     if (is_given(overlay, GIVEN_P0) || is_given(overlay, GIVEN_SOURCE_POINTS) ||
-        is_given(overlay, GIVEN_SENSOR_POINTS))
+        is_given(overlay, GIVEN_SENSOR_POINTS)) {
         request->most_points = 0; /* they count the points of this grid */
+        if (request->reserved_grid)
+            return ins_fail(
+                err, INS_EINPUT,
+                "p0, source_points and sensor_points count grid points, but the transmissions have different "
+                "default grids; expected points_per_wavelength, or a spacing in the scene");
+    }
     if (is_given(overlay, GIVEN_SOURCE_POINTS))
         INS_TRY(describe_source(overlay, dimensions, request, err));
     if (is_given(overlay, GIVEN_SENSOR_POINTS))

@@ -169,6 +169,12 @@ static double affordable_points(const ins_scene *scene, double wavelength)
                                 : ins_points_for_steep_beam(INS_SHOCK_SIGMA));
 }
 
+/* `points` a wavelength, or more if a spacing above 0 needs them. Rounding must not change a grid. */
+static double points_within(double wavelength, double spacing, double points)
+{
+    return spacing > 0 && spacing < wavelength / points ? round(1e9 * wavelength / spacing) / 1e9 : points;
+}
+
 static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
 {
     double *spacing = &request->axis[0].spacing;
@@ -197,6 +203,10 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         points = fmax(points, fmin(points_for_line(scene, sigma), of_line));
         if (ins_points_for_steep_beam(sigma) <= of_beam)
             points = fmax(points, ins_points_for_steep_beam(sigma));
+        points = points_within(wavelength, scene->shared_spacing, points);
+        const double own = points;
+        points = points_within(wavelength, *scene->options.reserved_spacing, own);
+        request->reserved_grid = points > own;
     }
     const double paused = scene->settings.paused.spacing;
     if (open && ins_paused_differs(paused, wavelength / points))

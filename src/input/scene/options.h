@@ -15,8 +15,9 @@ typedef struct {
     char *const *report; /* the page to write */
     char *const *transducer_changes;
     const int64_t *harmonics, *points_per_wavelength;
-    const int64_t *transmission; /* from 1; 0 if none is picked */
-    bool as_flags;               /* messages name options as flags */
+    const double *reserved_spacing; /* a default grid is no coarser; 0 if there is none */
+    const int64_t *transmission;    /* from 1; 0 if none is picked */
+    bool as_flags;                  /* messages name options as flags */
 } ins_scene_options;
 
 #endif

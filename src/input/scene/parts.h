@@ -70,6 +70,9 @@ struct ins_scene {
     /* Those in force; either may be NULL. */
     char *transducer_changes;
     const ins_node *transmission;
+    /* The finest default of all transmissions, or 0, and a hash of the options that it was found for. */
+    double shared_spacing;
+    uint64_t shared_for;
 
     uint32_t results;
     ins_band_pass band;
@@ -94,6 +97,9 @@ static inline void ins_name_item(ins_request *request, ins_item item, const ins_
     const ins_node *node = ins_node_find(map, key);
     request->names[item] = (ins_item_name){name, node ? node->line : map ? map->line : 0};
 }
+
+/* scene.c. What the medium asks for, given the transducers in force. */
+void ins_scene_describe_medium(const ins_scene *scene, ins_request *request);
 
 /* grid.c */
 ins_status ins_scene_read_domain(ins_scene *scene, const ins_node *node, ins_error *err);
@@ -128,7 +134,8 @@ ins_status ins_scene_read_drive(ins_scene *scene, const ins_node *node, ins_erro
 
 /* transmissions.c */
 ins_status ins_scene_read_transmissions(ins_scene *scene, const ins_node *node, ins_error *err);
-/* Takes up the job's changes to the transducers, and the transmission that it has picked. */
+/* Takes up the job's changes to the transducers, and the transmission that it has picked. Finds the spacing
+ * that all transmissions share. */
 ins_status ins_scene_change_transducers(ins_scene *scene, ins_request *request, ins_error *err);
 
 /* record.c */

@@ -124,7 +124,7 @@ static double loss_at(const void *context, const int point[3], double frequency)
     return matter.silent ? 0 : matter.loss;
 }
 
-static void describe_medium(const ins_scene *scene, ins_request *request)
+void ins_scene_describe_medium(const ins_scene *scene, ins_request *request)
 {
     const ins_node *p0 = ins_node_find(scene->root, "initial_pressure");
     const ins_transducer_set *set = &scene->transducers;
@@ -164,7 +164,7 @@ static ins_status describe(void *context, ins_request *request, ins_error *err)
     request->snapshot_steps = scene->snapshot_steps;
     INS_TRY(ins_summary_name_report(scene->summary, *scene->options.report, err));
     INS_TRY(ins_scene_change_transducers(scene, request, err));
-    describe_medium(scene, request);
+    ins_scene_describe_medium(scene, request);
     INS_TRY(ins_scene_describe_domain(scene, request, err));
     request->drives[INS_P] = drive->element_count ? drive : NULL;
     ins_name_item(request, INS_ITEM_DRIVE, scene->root, "drive", "the drive");

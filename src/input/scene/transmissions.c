@@ -1,5 +1,6 @@
 /* The section `transmissions`, and the changes to the transducers that are in force. */
 #include "base/memory.h"
+#include "base/stop.h"
 #include "input/scene/parts.h"
 
 #include <string.h>
@@ -61,11 +62,8 @@ static ins_status pick_transmission(const ins_scene *scene, ins_request *request
     return request->transmissions ? check_shared(scene, err) : INS_OK;
 }
 
-ins_status ins_scene_change_transducers(ins_scene *scene, ins_request *request, ins_error *err)
+static ins_status change(ins_scene *scene, const char *wanted, const ins_node *transmission, ins_error *err)
 {
-    const char *wanted = *scene->options.transducer_changes ? *scene->options.transducer_changes : "{}";
-    const ins_node *transmission;
-    INS_TRY(pick_transmission(scene, request, &transmission, err));
     if (transmission == scene->transmission &&
         strcmp(wanted, scene->transducer_changes ? scene->transducer_changes : "{}") == 0)
         return INS_OK;
@@ -75,4 +73,55 @@ ins_status ins_scene_change_transducers(ins_scene *scene, ins_request *request, 
         ins_renew((void *)&scene->transducer_changes, (double)strlen(wanted) + 1, 1, "the transducers", err));
     memcpy(scene->transducer_changes, wanted, strlen(wanted) + 1);
     return INS_OK;
+}
+
+/* 0 if the transmission is refused. That is reported when it is to run, and does not stop the others. */
+static double own_spacing(ins_scene *scene, const char *wanted, const ins_node *transmission,
+                          ins_request *request)
+{
+    ins_error ignored;
+    if (change(scene, wanted, transmission, &ignored) != INS_OK)
+        return 0;
+    ins_scene_describe_medium(scene, request);
+    return ins_scene_describe_domain(scene, request, &ignored) == INS_OK ? request->axis[0].spacing : 0;
+}
+
+/* One that runs alone has the same grid as among the others, unless the domain or the transducer moves for
+ * it. */
+static ins_status share_spacing(ins_scene *scene, const char *wanted, ins_request *request, ins_error *err)
+{
+    const ins_scene_options *options = &scene->options;
+    const ins_domain_request *given = &scene->request;
+    const uint64_t key = ins_hash(wanted, strlen(wanted), (uint64_t)*options->harmonics) | 1;
+    if (!scene->transmissions || key == scene->shared_for || given->spacing > 0 ||
+        given->points_per_wavelength > 0 || *options->points_per_wavelength || given->fitted ||
+        scene->transducers.search)
+        return INS_OK;
+    const ins_request before = *request;
+    const ins_log *log = scene->settings.log;
+    const double *reserved = options->reserved_spacing;
+    scene->settings.log = &(ins_log){0};
+    scene->options.reserved_spacing = &(double){0};
+    scene->shared_spacing = 0;
+    for (const ins_node *item = scene->transmissions->first;
+         item && !ins_stop_requested(scene->settings.stop); item = item->next) {
+        const double spacing =
+            own_spacing(scene, wanted, item, request); /* is no coarser than those so far */
+        scene->shared_spacing = spacing > 0 ? spacing : scene->shared_spacing;
+        *request = before;
+    }
+    scene->settings.log = log;
+    scene->options.reserved_spacing = reserved;
+    scene->transmission = NULL; /* the picked one is read again, with its log */
+    scene->shared_for = ins_stop_requested(scene->settings.stop) ? 0 : key;
+    return ins_check_stop(scene->settings.stop, err);
+}
+
+ins_status ins_scene_change_transducers(ins_scene *scene, ins_request *request, ins_error *err)
+{
+    const char *wanted = *scene->options.transducer_changes ? *scene->options.transducer_changes : "{}";
+    const ins_node *transmission;
+    INS_TRY(pick_transmission(scene, request, &transmission, err));
+    INS_TRY(share_spacing(scene, wanted, request, err));
+    return change(scene, wanted, transmission, err);
 }
