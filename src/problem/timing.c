@@ -126,24 +126,24 @@ ins_run_times ins_times_of(const ins_problem *problem)
 static double time_of_last_field(const ins_problem *problem, const ins_request *request, double dt)
 {
     const uint32_t last_fields = ins_result_bit("p_final") | ins_result_bit("u_final");
-    const ins_drive *drive = ins_first_drive(request);
     if (request->kind != INS_FROM_ARRAYS || !(request->results & last_fields))
         return 0;
-    double played = 0;
-    for (int target = 0; target < INS_DRIVEN; target++) {
-        const ins_drive *each = request->drives[target];
-        if (each)
-            played = fmax(played,
-                          ins_latest_delay(each) +
-                              (each->wave.kind == INS_SAMPLED_WAVE
-                                   ? (double)(each->wave.sample_count - 1) / ins_sample_rate(&each->wave, dt)
-                                   : ins_wave_length(&each->wave, problem->defaults, dt)));
-    }
     const double crossing = crossing_time(request);
-    const bool is_recording = drive && (drive->imposed || drive->wave.columns > 1);
-    if (!is_recording && request->results & ~last_fields)
-        return 0;
-    return played > crossing - dt ? played : request->results & ~last_fields ? 0 : crossing;
+    const bool others = request->results & ~last_fields;
+    double played = 0;
+    bool is_recording = false;
+    for (int target = 0; target < INS_DRIVEN; target++) {
+        const ins_drive *drive = request->drives[target];
+        if (!drive)
+            continue;
+        const ins_wave *wave = &drive->wave;
+        const bool sampled = wave->kind == INS_SAMPLED_WAVE;
+        const double length = sampled ? (double)(wave->sample_count - 1) / ins_sample_rate(wave, dt)
+                                      : ins_wave_length(wave, problem->defaults, dt);
+        played = fmax(played, ins_latest_delay(drive) + length);
+        is_recording |= sampled && length > crossing - dt && (drive->imposed || wave->columns > 1);
+    }
+    return others && !is_recording ? 0 : played > crossing - dt ? played : crossing;
 }
 
 static double default_duration(const ins_problem *problem, const ins_request *request, const ins_model *model)

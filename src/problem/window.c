@@ -270,8 +270,7 @@ static ins_status find_arrival(ins_problem *problem, const ins_drive *drive, ins
         ins_warn(
             problem, INS_ITEM_DURATION,
             "opens the window at %.4g us, but the drive changes until %.4g us and then takes %.4g us to "
-            "reach "
-            "%s. Amplitudes, phases, means and rms values %s; give a longer run",
+            "reach %s. Amplitudes, phases, means and rms values %s; give a longer run",
             1e6 * opens, 1e6 * risen, 1e6 * farthest / speed, on_grid ? "all of the domain" : "every sensor",
             arrival->path < 0
                 ? "are NaN"

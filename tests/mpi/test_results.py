@@ -168,3 +168,14 @@ def test_a_message_above_2_gb():
     command = [*MPIRUN, "-n", "2", BUILD / "tests/mpi/long_message"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (done.returncode, done.stdout) == (0, "2147533028 bytes, 0 words wrong\n")
+
+
+def test_all_ranks_wait_for_a_late_source_of_one():
+    turns = np.arange(1500)[:, None] / 20
+    signals = np.sin(2 * np.pi * turns) * np.clip((turns - [0, 30]) / 3, 0, 1)
+    sources = {"p_source_index": [4 * 20 + 1, 4 * 40 + 1], "p_source_input": signals, "p_source_many": 1}
+    case = kwave_file.simulation((2, 2, 64), 1500, pml_z_size=12, sensor_mask_index=[4 * 30 + 1], **sources)
+    flags = ("--frequency", 1 / (20 * float(np.ravel(case["dt"])[0])), "--p_amp", "--until_steady", 0.01)
+    want = solve(case, *flags)
+    assert 660 < want["Nt"].item() < 1500
+    assert_same(solve(case, *flags, solver=on_cpu(3, True)), want, ROUNDING)

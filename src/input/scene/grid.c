@@ -231,6 +231,15 @@ static ins_status fit_domain(ins_scene *scene, const ins_request *request, doubl
         err);
 }
 
+void ins_scene_describe_speeds(const ins_scene *scene, ins_request *request)
+{
+    const ins_transducer_set *set = &scene->transducers;
+    if (set->element_count && !set->transducers[0].searched)
+        ins_media_sound_starts_at(scene->media,
+                                  ins_element_extent(set->elements, ins_setting_of(&scene->domain)).on);
+    ins_media_speeds(scene->media, &request->slowest, &request->fastest);
+}
+
 /* Metal beyond the domain must not set the grid or the step. The coarsest grid reaches farthest. */
 static ins_status confine_medium(ins_scene *scene, ins_request *request, ins_error *err)
 {

@@ -98,14 +98,13 @@ static inline void ins_name_item(ins_request *request, ins_item item, const ins_
     request->names[item] = (ins_item_name){name, node ? node->line : map ? map->line : 0};
 }
 
-/* scene.c. What the medium asks for, given the transducers in force. */
-void ins_scene_describe_medium(const ins_scene *scene, ins_request *request);
-
 /* grid.c */
 ins_status ins_scene_read_domain(ins_scene *scene, const ins_node *node, ins_error *err);
 /* Refuses elements that leave the domain. */
 ins_status ins_scene_check_inside(const ins_scene *scene, const ins_node *node, const ins_element *elements,
                                   int count, ins_error *err);
+/* The range of the medium that carries the sound of the transducers in force. */
+void ins_scene_describe_speeds(const ins_scene *scene, ins_request *request);
 /* Also aims the transducers, once they are known to lie inside. */
 ins_status ins_scene_describe_domain(ins_scene *scene, ins_request *request, ins_error *err);
 /* Takes up the grid that the problem has chosen. */

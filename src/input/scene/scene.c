@@ -124,14 +124,10 @@ static double loss_at(const void *context, const int point[3], double frequency)
     return matter.silent ? 0 : matter.loss;
 }
 
-void ins_scene_describe_medium(const ins_scene *scene, ins_request *request)
+static void describe_medium(const ins_scene *scene, ins_request *request)
 {
     const ins_node *p0 = ins_node_find(scene->root, "initial_pressure");
-    const ins_transducer_set *set = &scene->transducers;
-    if (set->element_count && !set->transducers[0].searched)
-        ins_media_sound_starts_at(scene->media,
-                                  ins_element_extent(set->elements, ins_setting_of(&scene->domain)).on);
-    ins_media_speeds(scene->media, &request->slowest, &request->fastest);
+    ins_scene_describe_speeds(scene, request);
     request->loss_at = loss_at;
     request->medium = scene;
     request->medium_frequency = scene->drive.frequency;
@@ -164,7 +160,7 @@ static ins_status describe(void *context, ins_request *request, ins_error *err)
     request->snapshot_steps = scene->snapshot_steps;
     INS_TRY(ins_summary_name_report(scene->summary, *scene->options.report, err));
     INS_TRY(ins_scene_change_transducers(scene, request, err));
-    ins_scene_describe_medium(scene, request);
+    describe_medium(scene, request);
     INS_TRY(ins_scene_describe_domain(scene, request, err));
     request->drives[INS_P] = drive->element_count ? drive : NULL;
     ins_name_item(request, INS_ITEM_DRIVE, scene->root, "drive", "the drive");

@@ -82,7 +82,7 @@ static double own_spacing(ins_scene *scene, const char *wanted, const ins_node *
     ins_error ignored;
     if (change(scene, wanted, transmission, &ignored) != INS_OK)
         return 0;
-    ins_scene_describe_medium(scene, request);
+    ins_scene_describe_speeds(scene, request);
     return ins_scene_describe_domain(scene, request, &ignored) == INS_OK ? request->axis[0].spacing : 0;
 }
 
