@@ -169,6 +169,12 @@ static double affordable_points(const ins_scene *scene, double wavelength)
                                 : ins_points_for_steep_beam(INS_SHOCK_SIGMA));
 }
 
+/* `points` a wavelength, or more if a spacing above 0 needs them. Rounding must not change a grid. */
+static double points_within(double wavelength, double spacing, double points)
+{
+    return spacing > 0 && spacing < wavelength / points ? round(1e9 * wavelength / spacing) / 1e9 : points;
+}
+
 static ins_status choose_spacing(const ins_scene *scene, ins_request *request, ins_error *err)
 {
     double *spacing = &request->axis[0].spacing;
@@ -197,6 +203,10 @@ static ins_status choose_spacing(const ins_scene *scene, ins_request *request, i
         points = fmax(points, fmin(points_for_line(scene, sigma), of_line));
         if (ins_points_for_steep_beam(sigma) <= of_beam)
             points = fmax(points, ins_points_for_steep_beam(sigma));
+        points = points_within(wavelength, scene->shared_spacing, points);
+        const double own = points;
+        points = points_within(wavelength, *scene->options.reserved_spacing, own);
+        request->reserved_grid = points > own;
     }
     const double paused = scene->settings.paused.spacing;
     if (open && ins_paused_differs(paused, wavelength / points))
@@ -219,6 +229,15 @@ static ins_status fit_domain(ins_scene *scene, const ins_request *request, doubl
     return ins_scene_fit_domain(
         scene, frequency > 0 ? request->slowest / frequency : INS_POINTS_PER_WAVELENGTH * spacing, spacing,
         err);
+}
+
+void ins_scene_describe_speeds(const ins_scene *scene, ins_request *request)
+{
+    const ins_transducer_set *set = &scene->transducers;
+    if (set->element_count && !set->transducers[0].searched)
+        ins_media_sound_starts_at(scene->media,
+                                  ins_element_extent(set->elements, ins_setting_of(&scene->domain)).on);
+    ins_media_speeds(scene->media, &request->slowest, &request->fastest);
 }
 
 /* Metal beyond the domain must not set the grid or the step. The coarsest grid reaches farthest. */

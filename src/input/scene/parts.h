@@ -70,6 +70,9 @@ struct ins_scene {
     /* Those in force; either may be NULL. */
     char *transducer_changes;
     const ins_node *transmission;
+    /* The finest default of all transmissions, or 0, and a hash of the options that it was found for. */
+    double shared_spacing;
+    uint64_t shared_for;
 
     uint32_t results;
     ins_band_pass band;
@@ -100,6 +103,8 @@ ins_status ins_scene_read_domain(ins_scene *scene, const ins_node *node, ins_err
 /* Refuses elements that leave the domain. */
 ins_status ins_scene_check_inside(const ins_scene *scene, const ins_node *node, const ins_element *elements,
                                   int count, ins_error *err);
+/* The range of the medium that carries the sound of the transducers in force. */
+void ins_scene_describe_speeds(const ins_scene *scene, ins_request *request);
 /* Also aims the transducers, once they are known to lie inside. */
 ins_status ins_scene_describe_domain(ins_scene *scene, ins_request *request, ins_error *err);
 /* Takes up the grid that the problem has chosen. */
@@ -128,7 +133,8 @@ ins_status ins_scene_read_drive(ins_scene *scene, const ins_node *node, ins_erro
 
 /* transmissions.c */
 ins_status ins_scene_read_transmissions(ins_scene *scene, const ins_node *node, ins_error *err);
-/* Takes up the job's changes to the transducers, and the transmission that it has picked. */
+/* Takes up the job's changes to the transducers, and the transmission that it has picked. Finds the spacing
+ * that all transmissions share. */
 ins_status ins_scene_change_transducers(ins_scene *scene, ins_request *request, ins_error *err);
 
 /* record.c */

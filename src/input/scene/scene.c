@@ -127,11 +127,7 @@ static double loss_at(const void *context, const int point[3], double frequency)
 static void describe_medium(const ins_scene *scene, ins_request *request)
 {
     const ins_node *p0 = ins_node_find(scene->root, "initial_pressure");
-    const ins_transducer_set *set = &scene->transducers;
-    if (set->element_count && !set->transducers[0].searched)
-        ins_media_sound_starts_at(scene->media,
-                                  ins_element_extent(set->elements, ins_setting_of(&scene->domain)).on);
-    ins_media_speeds(scene->media, &request->slowest, &request->fastest);
+    ins_scene_describe_speeds(scene, request);
     request->loss_at = loss_at;
     request->medium = scene;
     request->medium_frequency = scene->drive.frequency;
