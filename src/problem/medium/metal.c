@@ -60,7 +60,7 @@ static bool is_heavy(ins_metal_survey survey)
 
 double ins_points_for_metal(ins_metal_survey survey)
 {
-    return survey.contrast > 0       ? round(POINTS_FOR_CONTRAST * sqrt(survey.contrast))
+    return survey.contrast > 0       ? roundf(POINTS_FOR_CONTRAST * sqrtf(survey.contrast))
            : ins_meets_metal(survey) ? usual_points[is_heavy(survey)]
                                      : 0;
 }

@@ -40,9 +40,9 @@ float ins_great_contrast(const struct ins_media *media)
 
 ins_status ins_check_contrast(const struct ins_media *media, const ins_problem *problem, ins_error *err)
 {
-    if (ins_metals_of(media).contrast <= GREATEST || problem->settings.resumed_format)
-        return INS_OK;
     const extremes all = find_extremes(media, INFINITY);
+    if (!all.lightest || ins_metals_of(media).contrast <= GREATEST || problem->settings.resumed_format)
+        return INS_OK;
     return ins_node_fail(
         media->node, err,
         "has %s, which is %.3g times as dense as %s, and a grid would pass several times too "
