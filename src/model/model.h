@@ -31,7 +31,8 @@ typedef struct {
  *
  * INS_STEADY finds the field of a linear, continuous drive at `recording.frequency`, on a uniform 2D or 3D
  * grid. A step is an iteration, and `steps` is their limit. It has no use for dt, p0 or pml_alpha. The PML is
- * a sponge, which should be about 3.3 wavelengths thick, and c_ref is the background's speed.
+ * a sponge, which should be about 3.3 wavelengths thick and 1.4 of the fastest material in it. c_ref is the
+ * background's speed.
  *
  * INS_HEAT has no sound. It uses only the axes, `heating` and the results that are wanted. */
 typedef enum { INS_ACOUSTIC, INS_STEADY, INS_HEAT } ins_equation_set;
@@ -204,7 +205,8 @@ typedef struct {
     bool axisymmetric; /* 2D only: y is the radius */
     int64_t steps;
     double dt, c_ref;
-    bool doubtful_step; /* dt is above the safe limit, so a finished run is tested for instability */
+    bool doubtful_step;     /* dt is above the safe limit, so a finished run is tested for instability */
+    bool sponge_only_damps; /* in a steady solve that was paused in format 2 */
     ins_medium medium;
     bool has_p0;
     ins_volume p0;

@@ -14,6 +14,8 @@
 #define SPONGE_WAVELENGTHS 3.25
 /* A thinner sponge adds over 0.6 % of error. */
 #define LEAST_SPONGE_WAVELENGTHS 2.0
+/* A wave this many times faster than the sponge was made for is still stopped. That covers a skull. */
+#define SPONGE_SPEED_RANGE 2.25
 /* On a grid that many times larger than time stepping's, the steady solver gains too little. */
 #define MOST_SPONGE_GROWTH 20.0
 
@@ -41,10 +43,59 @@ static bool is_periodic(const ins_request *request, int a)
     return request->axis[a].pml_size == 0 || request->axis[a].points == 1;
 }
 
-/* In water, or in the medium's material that is most like it. A slow inclusion does not thin the sponge. */
+/* The least speed at a point on a face across axis a, and an eighth of a wavelength to each side. A plate or
+ * a grain that is thinner carries no wave of its own, unless it lies between rigid walls. */
+static double speed_around(const ins_request *request, int a, const int point[3], double speed)
+{
+    const double reach = speed / ins_tone_frequency(request) / 8;
+    for (int side = 0; side < 4; side++) {
+        const int b = (a + 1 + side / 2) % 3;
+        const double at = point[b] + (side % 2 ? reach : -reach) / request->axis[b].spacing;
+        int near[3] = {point[0], point[1], point[2]};
+        near[b] = (int)fmin(fmax(rint(at), 0), request->axis[b].points - 1);
+        speed = fmin(speed, request->speed_at(request->medium, near));
+    }
+    return speed;
+}
+
+/* Tries points a quarter of a wavelength apart, and the edges. Gives no less than `fastest`. */
+static double fastest_on_face(const ins_request *request, int a, int index, double fastest)
+{
+    const int b = (a + 1) % 3, c = (a + 2) % 3;
+    const int64_t last[2] = {request->axis[b].points - 1, request->axis[c].points - 1};
+    const double apart = fastest / ins_tone_frequency(request) / 4;
+    const int steps[2] = {(int)ceil((double)last[0] * fmin(1, request->axis[b].spacing / apart)),
+                          (int)ceil((double)last[1] * fmin(1, request->axis[c].spacing / apart))};
+    int point[3];
+    point[a] = index;
+    for (int j = 0; j <= steps[1]; j++)
+        for (int i = 0; i <= steps[0]; i++) {
+            point[b] = i ? (int)(i * last[0] / steps[0]) : 0;
+            point[c] = j ? (int)(j * last[1] / steps[1]) : 0;
+            const double speed = request->speed_at(request->medium, point);
+            if (speed > fastest && isfinite(speed))
+                fastest = fmax(fastest, speed_around(request, a, point, speed));
+        }
+    return fastest;
+}
+
+void ins_survey_faces(ins_request *request)
+{
+    const double covered_speed = SPONGE_SPEED_RANGE * fmax(request->slowest, WATER_SPEED);
+    if (!request->speed_at || ins_tone_frequency(request) == 0 || request->fastest <= covered_speed)
+        return;
+    for (int a = 0; a < ins_request_dimensions(request); a++)
+        request->face_speed[a] =
+            fmax(fastest_on_face(request, a, 0, covered_speed),
+                 fastest_on_face(request, a, request->axis[a].points - 1, covered_speed));
+}
+
+/* In water, or in the medium's material that is most like it. A slow inclusion does not thin the sponge, and
+ * a fast one thickens it only if it reaches it. */
 static double sponge_wavelength(const ins_request *request, int a)
 {
-    const double speed = fmax(request->slowest, fmin(request->fastest, WATER_SPEED));
+    const double usual = fmax(request->slowest, fmin(request->fastest, WATER_SPEED));
+    const double speed = fmax(usual, request->face_speed[a] / SPONGE_SPEED_RANGE);
     return wavelength_points(request, a) * speed / request->slowest;
 }
 

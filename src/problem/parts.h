@@ -20,6 +20,9 @@ typedef struct {
     ins_axis axis[3];
     ins_box domain;
 } ins_padded_grid;
+/* Fills face_speed. */
+void ins_survey_faces(ins_request *request);
+
 /* Why the steady solver's sponge does not suit the domain; NULL if it does. */
 const char *ins_sponge_obstacle(const ins_problem *problem);
 /* Whether the medium absorbs so much along an axis that sound which wraps round the grid could outweigh it.

@@ -71,7 +71,9 @@ typedef struct {
     double loss_band[2];     /* over which relaxation follows the power law, in Hz */
     /* The loss at a point of the domain, in Np/m, given `medium`. May be NULL. */
     double (*loss_at)(const void *medium, const int point[3], double frequency);
+    double (*speed_at)(const void *medium, const int point[3]); /* likewise; infinite in a rigid wall */
     const void *medium;
+    double face_speed[3]; /* the highest on the two faces across each axis; 0 if none can matter */
     bool heterogeneous, nonlinear, has_solid, has_wall, has_p0;
     double b_on_a;          /* the greatest */
     double shock_parameter; /* the greatest that the drive's beam is foreseen to reach; 0 if not known */

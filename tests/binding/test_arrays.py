@@ -287,3 +287,11 @@ def test_the_manual_has_the_librarys_table():
     page = (ROOT / "docs/python.md").read_text()
     for row in insonify.parameters().values():
         assert f"| `{row.name}` | {row.unit} | {row.shape} | {row.help} |" in page
+
+
+@pytest.mark.parametrize(("speed", "density"), [(3360, 2100), (6400, 2700), (10000, 3900)])
+def test_a_tone_leaves_through_a_fast_half_space(speed, density):
+    speeds, densities = np.where(np.arange(120)[:, None] < 48, (1500, 1000), (speed, density)).T
+    source = {"source_points": [18], "source_p": 1, "source_frequency": 5e5}
+    sim = simulation(spacing=1e-3 / 6, sound_speed=speeds, density=densities, record="p_amp_all", **source)
+    np.testing.assert_allclose(sim.run()["p_amp_all"][54:], 2 / (1 + 1.5e6 / (speed * density)), rtol=0.01)

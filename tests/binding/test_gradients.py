@@ -86,6 +86,16 @@ def test_the_steady_gradient_matches_differences_in_3d():
     assert_matches_differences(sim, medium((9, 8, 7)), on_phasors(""), {"density": 8}, 0.01)
 
 
+@pytest.mark.parametrize("name", ["sound_speed", "density"])
+def test_the_cell_at_the_edge_counts_for_the_sponge_beyond_it(name):
+    given = {"sound_speed": np.linspace(1500, 3300, 24), "density": np.linspace(1000, 1800, 24)}
+    sim = simulation(**TONE | {"alpha_power": None}, **layout((24,)), source_p=1e3, record="p_amp")
+    objective, step = on_phasors(""), 20 * (np.arange(24) == 23)
+    found = sim.gradient(objective(sim.run(**given))[1], name)[name][-1]
+    sides = [objective(sim.run(**given | {name: given[name] + s * step}))[0] for s in (1, -1)]
+    assert found == pytest.approx((sides[0] - sides[1]) / 40, rel=1e-3)
+
+
 def test_a_number_gets_the_sum_of_its_gradient():
     given = {"sound_speed": 1510, "density": 1020, "alpha_coeff": 2, "source_p": 1e3, "source_phases": 0.4}
     sim = simulation(**TONE, **layout((17, 14)), shape=(17, 14), source_delays=[0, 1e-7], record="p_amp")

@@ -119,6 +119,11 @@ static double loss_at(const void *parameters, const int point[3], double frequen
            pow(frequency / 1e6, value_at(&given[GIVEN_ALPHA_POWER], point));
 }
 
+static double speed_at(const void *parameters, const int point[3])
+{
+    return value_at(&((const ins_parameters *)parameters)->given[GIVEN_SOUND_SPEED], point);
+}
+
 static ins_status describe_medium(array_input *input, ins_request *request, ins_error *err)
 {
     const ins_parameters *parameters = input->parameters;
@@ -138,6 +143,7 @@ static ins_status describe_medium(array_input *input, ins_request *request, ins_
         request->loss_band[end] = ins_given_value(band, end, 0);
     request->speed_frequency = ins_given_value(&given[GIVEN_SPEED_FREQUENCY], 0, 0);
     request->loss_at = given[GIVEN_ALPHA_COEFF].count ? loss_at : NULL;
+    request->speed_at = speed_at;
     request->medium = parameters;
     request->has_solid = given[GIVEN_SHEAR_SPEED].highest > 0;
     const medium_range range = measure_medium(input);

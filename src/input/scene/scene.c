@@ -112,16 +112,27 @@ static ins_status read_scene(ins_scene *scene, ins_error *err)
     return ins_summary_read(&summary, &scene->summary, err);
 }
 
-static double loss_at(const void *context, const int point[3], double frequency)
+static ins_matter matter_at(const ins_scene *scene, const int point[3])
 {
-    (void)frequency; /* the medium is stated at the drive's */
-    const ins_scene *scene = context;
     double own[3], position[3];
     for (int a = 0; a < 3; a++)
         own[a] = scene->request.range[a][0] + point[a] * scene->problem->request.axis[a].spacing;
     ins_domain_to_scene(&scene->domain, own, position);
-    const ins_matter matter = ins_media_at(scene->media, position);
+    return ins_media_at(scene->media, position);
+}
+
+static double loss_at(const void *scene, const int point[3], double frequency)
+{
+    (void)frequency; /* the medium is stated at the drive's */
+    const ins_matter matter = matter_at(scene, point);
     return matter.silent ? 0 : matter.loss;
+}
+
+static double speed_at(const void *context, const int point[3])
+{
+    const ins_scene *scene = context;
+    const ins_matter matter = matter_at(scene, point);
+    return ins_media_material(scene->media, matter.material)->rigid ? INFINITY : matter.speed;
 }
 
 static void describe_medium(const ins_scene *scene, ins_request *request)
@@ -133,6 +144,7 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
                                   ins_element_extent(set->elements, ins_setting_of(&scene->domain)).on);
     ins_media_speeds(scene->media, &request->slowest, &request->fastest);
     request->loss_at = loss_at;
+    request->speed_at = speed_at;
     request->medium = scene;
     request->medium_frequency = scene->drive.frequency;
     request->made_for_tone = scene->drive.kind == INS_TONE_WAVE;

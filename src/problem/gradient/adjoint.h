@@ -2,10 +2,12 @@
  *
  * The steady solver solves A p = s, with s = -i omega Q for a source Q of volume, and
  *
- *     A p = -a laplacian(a p) + p a laplacian(a) - omega^2 (K + i sigma |K|) p
+ *     A p = -a laplacian(a p) + p a laplacian(a) - omega^2 (K + sigma |K| + tau / (rho c_ref^2)) p
  *
- * where a = 1 / sqrt(rho), K = k^2 / (rho omega^2) is the complex compressibility, and sigma is the sponge. A
- * is symmetric. So if dJ = Re sum(w dp), one more solve A lambda = w gives dJ = Re sum(lambda (ds - dA p)).
+ * where a = 1 / sqrt(rho), K = k^2 / (rho omega^2) is the complex compressibility, and sigma and tau are the
+ * sponge. A is symmetric. So if dJ = Re sum(w dp), one more solve A lambda = w gives
+ *
+ *     dJ = Re sum(lambda (ds - dA p))
  */
 #ifndef INS_PROBLEM_GRADIENT_ADJOINT_H
 #define INS_PROBLEM_GRADIENT_ADJOINT_H

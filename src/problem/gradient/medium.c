@@ -32,31 +32,40 @@ static void multiply(const ins_adjoint *adjoint, int64_t i, float product[2])
     product[1] = lambda->real[i] * p->imaginary[i] + lambda->imaginary[i] * p->real[i];
 }
 
-/* dJ = omega^2 Re(lambda p (dK + i sigma d|K|)). The solver takes a loss below 0 as 0. */
-static ins_status vary_compressibility(ins_adjoint *adjoint, const sensitivities *by, ins_error *err)
+/* dJ = omega^2 Re(lambda p (dK + sigma d|K| - tau d(ln rho) / (rho c_ref^2))). The solver takes a loss below
+ * 0 as 0. `spare` is a field. */
+static ins_status vary_locally(ins_adjoint *adjoint, float *spare, const sensitivities *by, ins_error *err)
 {
     const ins_model *model = &adjoint->problem->model;
+    const float k0_squared = (float)pow(adjoint->omega / model->c_ref, 2), *density = spare;
     INS_TRY(read_field(adjoint, &model->medium.compressibility, by->real, err));
     INS_TRY(read_field(adjoint, &model->medium.compressibility_loss, by->imaginary, err));
-    float *depths[3];
+    if (by->log_density)
+        INS_TRY(read_field(adjoint, &model->medium.rho0, spare, err));
+    ins_sponge *along[3];
     for (int a = 0; a < 3; a++) {
-        INS_TAKE(&adjoint->pool, depths[a], model->axis[a].points, err);
+        INS_TAKE(&adjoint->pool, along[a], model->axis[a].points, err);
         for (int i = 0; i < model->axis[a].points; i++)
-            depths[a][i] = (float)ins_sponge_depth4(model, a, i);
+            along[a][i] = ins_sponge_at(model, a, i);
     }
     int64_t i = 0;
     for (int z = 0; z < model->axis[2].points; z++)
         for (int y = 0; y < model->axis[1].points; y++)
             for (int x = 0; x < model->axis[0].points; x++, i++) {
                 const float real = by->real[i], loss = by->imaginary[i] > 0 ? by->imaginary[i] : 0;
-                const float depth = depths[0][x] + depths[1][y] + depths[2][z];
-                float product[2], sponge = 0;
+                const ins_sponge sponge =
+                    ins_sponge_overlap(along[0][x], ins_sponge_overlap(along[1][y], along[2][z]));
+                float product[2], by_size = 0;
                 multiply(adjoint, i, product);
-                if (depth > 0)
-                    sponge = INS_STRONGEST_SPONGE * (depth < 1 ? depth : 1) * product[1] /
-                             sqrtf(real * real + loss * loss);
-                by->real[i] = product[0] - sponge * real;
-                by->imaginary[i] = by->imaginary[i] < 0 ? 0 : -product[1] - sponge * loss;
+                if (sponge.relative[1] > 0)
+                    by_size = (sponge.relative[0] * product[0] - sponge.relative[1] * product[1]) /
+                              sqrtf(real * real + loss * loss);
+                by->real[i] = product[0] + by_size * real;
+                by->imaginary[i] = by->imaginary[i] < 0 ? 0 : by_size * loss - product[1];
+                if (by->log_density)
+                    by->log_density[i] = k0_squared *
+                                         (sponge.fixed[1] * product[1] - sponge.fixed[0] * product[0]) /
+                                         density[i];
             }
     return INS_OK;
 }
@@ -76,7 +85,7 @@ static ins_status add_term(ins_adjoint *adjoint, float *const work[3], float sig
     return INS_OK;
 }
 
-/* With da = -a d(ln rho) / 2, the derivative by ln rho is
+/* With da = -a d(ln rho) / 2, the derivative by ln rho gains
  * a / 2 Re(lambda p laplacian(a) + laplacian(a lambda p) - lambda laplacian(a p) - p laplacian(a lambda)). */
 static ins_status vary_density(ins_adjoint *adjoint, float *spare, float *by, ins_error *err)
 {
@@ -155,11 +164,11 @@ ins_status ins_add_medium_gradient(ins_adjoint *adjoint, ins_error *err)
     INS_TAKE(&adjoint->pool, spare, adjoint->points, err);
     INS_TAKE(&adjoint->pool, by.real, adjoint->points, err);
     INS_TAKE(&adjoint->pool, by.imaginary, adjoint->points, err);
-    INS_TRY(vary_compressibility(adjoint, &by, err));
-    if (adjoint->gradient->by[INS_BY_DENSITY]) {
+    if (adjoint->gradient->by[INS_BY_DENSITY])
         INS_TAKE(&adjoint->pool, by.log_density, adjoint->points, err);
+    INS_TRY(vary_locally(adjoint, spare, &by, err));
+    if (by.log_density)
         INS_TRY(vary_density(adjoint, spare, by.log_density, err));
-    }
     float *const fields[] = {by.real, by.imaginary, by.log_density, NULL};
     for (float *const *field = fields; *field; field++)
         INS_TRY(ins_gather_to_cells(adjoint->problem, &ins_steady_band, *field, spare, &adjoint->pool, err));

@@ -8,14 +8,25 @@
 
 #include <math.h>
 
-double ins_sponge_depth4(const ins_model *model, int axis, int i)
+/* The real parts slow a wave before it is damped, which cancels most of the echo of one that is long or comes
+ * at a slant. The fixed parts stop a wave in a fast material, for which the layer is thin. The numbers give
+ * about the least echo where the layer is a wavelength thick or more, as measured along its normal. */
+ins_sponge ins_sponge_at(const ins_model *model, int axis, int i)
 {
     const int size = axis < ins_dimensions(model) ? model->axis[axis].pml_size : 0;
-    return size ? pow(ins_pml_depth(model, axis, i, 0) / size, 4) : 0;
+    if (!size)
+        return (ins_sponge){0};
+    const double depth = ins_pml_depth(model, axis, i, 0) / size;
+    const float damping = INS_STRONGEST_SPONGE * (float)pow(depth, 4);
+    if (model->sponge_only_damps)
+        return (ins_sponge){.relative[1] = damping};
+    const double thickness = size * model->axis[axis].spacing * ins_angular_frequency(model) / model->c_ref;
+    const float ramp = (float)pow(depth, 2.5), unit = (float)pow(thickness, -2);
+    return (ins_sponge){{0.25f * ramp, damping}, {180 * unit * ramp, 700 * unit * ramp * ramp}};
 }
 
 typedef struct {
-    const float *depth4[3]; /* into the sponge along each axis, from 0 to 1, to the fourth power */
+    const ins_sponge *sponge[3]; /* along each axis */
     float speed2, half_omega;
     float spring; /* (pi / k0 h)^2 */
 } conversion;
@@ -25,17 +36,16 @@ typedef struct {
 static void derive_medium(const void *context, int y, int z, int nx, float *const *rows)
 {
     const conversion *with = context;
-    const float across = with->depth4[1][y] + with->depth4[2][z];
+    const ins_sponge across = ins_sponge_overlap(with->sponge[1][y], with->sponge[2][z]);
     for (int x = 0; x < nx; x++) {
         const float loss = rows[1][x] > 0 ? rows[1][x] : 0, density = rows[2][x], gas = rows[3][x];
         const float real = rows[0][x] * density * with->speed2, imaginary = loss * density * with->speed2;
-        const float depth = with->depth4[0][x] + across, gas2 = gas * gas, gas4 = gas2 * gas2;
-        const float sponge = depth > 0 ? INS_STRONGEST_SPONGE * (depth < 1 ? depth : 1) *
-                                             sqrtf(real * real + imaginary * imaginary)
-                                       : 0;
+        const ins_sponge sponge = ins_sponge_overlap(with->sponge[0][x], across);
+        const float size = sponge.relative[1] > 0 ? sqrtf(real * real + imaginary * imaginary) : 0;
+        const float gas2 = gas * gas, gas4 = gas2 * gas2;
         /* A gas is a stiff spring. Its damping removes modes that would otherwise never settle. */
-        rows[0][x] = real - with->spring * gas;
-        rows[1][x] = imaginary + sponge + with->spring * gas4 * gas4;
+        rows[0][x] = real + sponge.relative[0] * size + sponge.fixed[0] - with->spring * gas;
+        rows[1][x] = imaginary + sponge.relative[1] * size + sponge.fixed[1] + with->spring * gas4 * gas4;
         rows[2][x] = sqrtf(density * (float)(1 / INS_UNIT_DENSITY));
         rows[3][x] = with->half_omega * loss;
     }
@@ -95,10 +105,10 @@ void ins_load_steady_medium(ins_plan *plan)
     double spacing = 0;
     for (int axis = 0; axis < 3; axis++) {
         const ins_axis *along = &model->axis[axis];
-        float *depth4 = ins_arena_keep(&plan->lasting, along->points, sizeof *depth4);
-        for (int i = 0; depth4 && i < along->points; i++)
-            depth4[i] = (float)ins_sponge_depth4(model, axis, i);
-        with.depth4[axis] = depth4;
+        ins_sponge *sponge = ins_arena_keep(&plan->lasting, along->points, sizeof *sponge);
+        for (int i = 0; sponge && i < along->points; i++)
+            sponge[i] = ins_sponge_at(model, axis, i);
+        with.sponge[axis] = sponge;
         spacing = along->points > 1 ? fmax(spacing, along->spacing) : spacing;
     }
     with.spring = (float)pow(INS_PI * model->c_ref / (omega * spacing), 2);

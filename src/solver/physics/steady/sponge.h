@@ -4,11 +4,24 @@
 
 #include "model/model.h"
 
-/* The sponge adds i sigma |k^2|, where sigma is this times the sum of ins_sponge_depth4 over the axes, up
- * to 1. */
 #define INS_STRONGEST_SPONGE 2.0f
 
-/* How far index i is into the sponge, from 0 to 1, to the fourth power. */
-double ins_sponge_depth4(const ins_model *model, int axis, int i);
+/* The sponge adds relative |k^2| + fixed k0^2 to k^2, where k0 = omega / c_ref. Both are complex. */
+typedef struct {
+    float relative[2], fixed[2];
+} ins_sponge;
+
+/* At index i of an axis. */
+ins_sponge ins_sponge_at(const ins_model *model, int axis, int i);
+
+/* Where the layers of two axes overlap. A sum of the real parts would slow the iteration. */
+static inline ins_sponge ins_sponge_overlap(ins_sponge a, ins_sponge b)
+{
+    const float damping = a.relative[1] + b.relative[1];
+    ins_sponge both = a.relative[0] > b.relative[0] ? a : b;
+    both.relative[1] = damping < INS_STRONGEST_SPONGE ? damping : INS_STRONGEST_SPONGE;
+    both.fixed[1] = a.fixed[1] + b.fixed[1];
+    return both;
+}
 
 #endif
