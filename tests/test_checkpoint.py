@@ -133,8 +133,8 @@ def test_other_flags_are_refused(paused, flags, message):
     [
         ({"file_type": "checkpoint"}, "k-Wave wrote it"),
         (
-            {"file_type": "checkpoint", "insonify_checkpoint_version": "4"},
-            "format 4; expected a format from 1 to 3",
+            {"file_type": "checkpoint", "insonify_checkpoint_version": "3"},
+            "format 3; expected a format from 1 to 2",
         ),
         ({"file_type": "input"}, 'file_type is "input"'),
     ],

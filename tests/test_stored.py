@@ -16,6 +16,7 @@ from tests.agreement import assert_close
 from tools import kwave_file
 
 STORED = Path(__file__).parent / "stored"
+RUNS = sorted(str(path.parent.relative_to(STORED)) for path in STORED.glob("*/*/finished.h5"))
 TOLERANCE = 1e-3
 
 
@@ -51,13 +52,23 @@ def assert_finishes(binary, folder):
 
 
 @pytest.mark.parametrize("pauses", [0, 1], ids=["in one leg", "in two legs"])
-@pytest.mark.parametrize("run", sorted(str(run.relative_to(STORED)) for run in STORED.glob("*/*")))
+@pytest.mark.parametrize("run", RUNS)
 def test_a_paused_run_of_an_earlier_release_finishes(binary, run, pauses, tmp_path):
     folder = shutil.copytree(STORED / run, tmp_path / "run")
     for _ in range(pauses):
         done = leg(binary, folder, 3)
         assert (done.returncode, "Paused" in done.stdout) == (0, True), done.stderr
     assert_finishes(binary, folder)
+
+
+def test_a_paused_steady_solve_keeps_its_own_sponge_width(binary, tmp_path):
+    folder, shapes = shutil.copytree(STORED / "format-2/narrow", tmp_path / "run"), []
+    for _ in range(2):
+        with h5py.File(folder / "state.h5") as file:
+            shapes.append(file["state/z_real"].shape)
+        assert "Paused" in leg(binary, folder, 3).stdout
+    assert shapes[0] == shapes[1] and leg(binary, folder, 100000).returncode == 0
+    assert np.isfinite(kwave_file.read(folder / "out.h5")["p_amp_all"]).all()
 
 
 def test_an_output_gains_the_datasets_that_its_release_did_not_write(binary, tmp_path):
@@ -74,7 +85,7 @@ def test_a_checkpoint_written_with_a_decimal_comma_resumes(binary, tmp_path):
     assert_finishes(binary, folder)
 
 
-@pytest.mark.parametrize("run", sorted(str(run.relative_to(STORED)) for run in STORED.glob("*/*")))
+@pytest.mark.parametrize("run", RUNS)
 def test_an_output_of_an_earlier_release_is_plotted(binary, run, tmp_path):
     command = [binary, "plot", STORED / run / "finished.h5", "-o", tmp_path / "picture.png"]
     done = subprocess.run(command, capture_output=True, text=True)

@@ -14,9 +14,8 @@
 
 #define FORMAT_ATTRIBUTE "insonify_checkpoint_version"
 
-/* The formats are laid out alike. They differ in the defaults with which a scene's run began, and in the
- * steady solver's sponge. */
-static const char *const format_names[] = {"", "1", "2", "3"};
+/* The formats are laid out alike. They differ in the defaults with which a scene's run began. */
+static const char *const format_names[] = {"", "1", "2"};
 enum { NEWEST_FORMAT = INS_COUNT(format_names) - 1 };
 
 /* The dataset "history". */

@@ -207,8 +207,7 @@ typedef struct {
     bool axisymmetric; /* 2D only: y is the radius */
     int64_t steps;
     double dt, c_ref;
-    bool doubtful_step;     /* dt is above the safe limit, so a finished run is tested for instability */
-    bool sponge_only_damps; /* in a steady solve that was paused in format 2 */
+    bool doubtful_step; /* dt is above the safe limit, so a finished run is tested for instability */
     ins_medium medium;
     bool has_p0;
     ins_volume p0;

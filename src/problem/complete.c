@@ -94,7 +94,6 @@ static ins_status lay(ins_problem *problem, const ins_padded_grid *grid, ins_err
         .title = request->title,
         .equations = ins_is_steady(problem) ? INS_STEADY : INS_ACOUSTIC,
         .axisymmetric = request->axisymmetric,
-        .sponge_only_damps = problem->settings.resumed_format == 2,
         .medium = {.no_absorption = request->no_absorption, .no_dispersion = request->no_dispersion},
         .recording.frequency = ins_tone_frequency(request)};
     memcpy(model->axis, grid->axis, sizeof model->axis);
@@ -158,8 +157,7 @@ ins_status ins_problem_choose(ins_problem *problem, ins_error *err)
     ins_padded_grid grid;
     INS_TRY(ins_problem_describe(problem, err));
     INS_TRY(ins_check_request(problem, err));
-    if (problem->settings.resumed_format != 2)
-        ins_survey_faces(&problem->request);
+    ins_survey_faces(&problem->request);
     INS_TRY(ins_choose_method(problem, err));
     INS_TRY(ins_choose_grid(problem, &grid, err));
     if (!still_holds(problem, &grid))

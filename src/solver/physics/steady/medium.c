@@ -18,8 +18,6 @@ ins_sponge ins_sponge_at(const ins_model *model, int axis, int i)
         return (ins_sponge){0};
     const double depth = ins_pml_depth(model, axis, i, 0) / size;
     const float damping = INS_STRONGEST_SPONGE * (float)pow(depth, 4);
-    if (model->sponge_only_damps)
-        return (ins_sponge){.relative[1] = damping};
     const double thickness = size * model->axis[axis].spacing * ins_angular_frequency(model) / model->c_ref;
     const float ramp = (float)pow(depth, 2.5), unit = (float)pow(thickness, -2);
     return (ins_sponge){{0.25f * ramp, damping}, {180 * unit * ramp, 700 * unit * ramp * ramp}};
