@@ -9,6 +9,7 @@
 #include <math.h>
 
 #define LEAST_TOLERANCE 1e-3
+#define MOST_WOBBLE 0.3
 #define BLIND_HOPS 0.75 /* at each end of a block, where its weights hide a change */
 enum {
     HOPS_A_BLOCK = 3,  /* weights of sin^4 then leave out every harmonic */
@@ -26,6 +27,7 @@ typedef struct {
     block_sums sums;
     double phase;          /* of the block after this one */
     double strength, turn; /* the plateau's means: its amplitude, and its gain of phase in a hop */
+    double rest;           /* and the share of that amplitude which is not the tone's */
     double blocks;         /* in the plateau so far */
     double begin, end;     /* of the plateau */
     double quiet;          /* from then on it is silent; 0 if it always is */
@@ -37,6 +39,7 @@ typedef struct {
     double period, hop; /* in steps; a hop is a whole number of periods */
     double settling;    /* about the fewest steps in which a run can be found steady */
     double tolerance;
+    bool lenient;   /* it grows with what a block holds beside the tone: noise, or a second tone */
     track **tracks; /* for each source */
 } scan;
 
@@ -48,11 +51,15 @@ static void follow(track *it, const scan *by, double end, double rows)
     const double least = by->tolerance * it->peak;
     if (it->blocks == 0 && strength <= least)
         return;
-    const bool has_phase = 2 * hypot(sums->cosine, sums->sine) > strength / 2;
+    const double tone = 2 * hypot(sums->cosine, sums->sine);
+    const double rest = strength > tone ? sqrt(1 - pow(tone / strength, 2)) : 0;
+    const double tolerance =
+        fmax(by->tolerance, by->lenient ? fmin(1.5 * fmin(rest, 2 * it->rest), MOST_WOBBLE) : 0);
+    const bool has_phase = tone > strength / 2;
     const double phase = has_phase ? atan2(sums->sine, sums->cosine) : 0;
     const double turn = remainder(phase - it->phase - it->turn, 2 * INS_PI); /* beyond the mean */
-    const bool holds = fabs(strength - it->strength) <= by->tolerance * it->strength &&
-                       (it->blocks == 1 || fabs(turn) <= 2 * by->tolerance);
+    const bool holds = fabs(strength - it->strength) <= tolerance * it->strength &&
+                       (it->blocks == 1 || fabs(turn) <= 2 * tolerance);
     it->found = !holds && (it->blocks >= PLATEAU_BLOCKS || strength < it->strength - least);
     if (it->found)
         return;
@@ -62,9 +69,11 @@ static void follow(track *it, const scan *by, double end, double rows)
     if (holds) {
         it->turn += turn / it->blocks++;
         it->strength += (strength - it->strength) / it->blocks;
+        it->rest += (rest - it->rest) / it->blocks;
     } else {
         it->blocks = 1;
         it->strength = strength;
+        it->rest = rest;
         it->end = end < rows ? end - BLIND_HOPS * by->hop : rows;
     }
 }
@@ -207,6 +216,7 @@ static ins_status find_hold(const ins_problem *problem, ins_pool *scratch, ins_h
             return INS_OK;
     }
     by.tolerance = fmax(tolerance, 1 - INS_RISEN);
+    by.lenient = true;
     return scan_sources(&by, hold, err);
 }
 

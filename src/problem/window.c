@@ -258,12 +258,12 @@ static ins_status find_arrival(ins_problem *problem, const ins_drive *drive, ins
     arrival->missed_sensors = missed;
     const double to_sensors = mark_sensors(model, faded, missed);
     if (faded > 0 && arrival->path >= 0)
-        ins_warn(
-            problem, INS_ITEM_DRIVE,
-            "fades or ends %.4g us before the run does. Amplitudes, phases, means and rms values are NaN at "
-            "sensors within %.4g mm of the sources, and a map is too low there; give more samples, or a "
-            "shorter run",
-            1e6 * fading, 1e3 * faded);
+        ins_warn(problem, INS_ITEM_DRIVE,
+                 "wavers, fades or ends %.4g us before the run does. Amplitudes, phases, means and rms "
+                 "values are NaN at "
+                 "sensors within %.4g mm of the sources, and a map is too low there; give more samples of a "
+                 "steady tone, a shorter run, or a start for the recording",
+                 1e6 * fading, 1e3 * faded);
     const bool on_grid = has_window_results(&model->recording, true);
     farthest = on_grid ? farthest : to_sensors;
     if (farthest > arrival->path && (on_grid || has_window_results(&model->recording, false)))

@@ -72,7 +72,12 @@ def test_the_last_periods_hold_only_where_a_change_has_arrived(case, right):
     assert found == pytest.approx([right, np.nan], rel=0.01, nan_ok=True)
 
 
-def test_and_where_a_fade_has_not():
+@pytest.mark.parametrize("rest", [8 * NOISE, 0.3 * rise() * np.sin(np.pi * TIME / 3)], ids=["noise", "tone"])
+def test_noise_or_a_second_tone_is_no_change(rest):
+    assert amplitudes(tone(rise()) + rest, duration=200e-6) == pytest.approx([1, 1], rel=0.04)
+
+
+def test_the_last_periods_hold_only_where_a_fade_has_not_arrived():
     found = amplitudes(tone(rise() - rise(100, 8)), duration=107e-6)
     assert found == pytest.approx([np.nan, 1], rel=0.01, nan_ok=True)
 

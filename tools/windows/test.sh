@@ -32,7 +32,9 @@ run() {
 }
 
 run -m pytest tests/windows # one at a time, as they install DLLs in the one Windows
-INSONIFY_BUILD=$work/bin run -m pytest --numprocesses "$jobs" -m 'not long' -k 'not on_nfs' \
+# Those left out need Linux's locks, limits or signals.
+INSONIFY_BUILD=$work/bin run -m pytest --numprocesses "$jobs" -m 'not long' \
+    -k 'not on_nfs and not grid_that_fails and not stop_on_the_finer_grid' \
     tests/scene tests/media/test_media.py tests/test_{conformance,checkpoint,plot}.py tests/doctor/test_doctor_{text,binaries}.py
 if [ -d "$shared" ]; then
     run "$shared/conformance/check" --jobs "$jobs" -- "$program" --device cpu

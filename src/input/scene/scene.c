@@ -159,8 +159,6 @@ static void describe_medium(const ins_scene *scene, ins_request *request)
     else if (request->slowest < request->fastest &&
              background.speed * background.density < INS_GAS_IMPEDANCE && !background.silent)
         request->needs_stepping = "the sound travels in a gas beside denser matter";
-    else if (ins_media_has_contrast(scene->media))
-        request->needs_stepping = "the materials differ greatly in density";
 }
 
 static ins_status describe(void *context, ins_request *request, ins_error *err)
@@ -176,6 +174,8 @@ static ins_status describe(void *context, ins_request *request, ins_error *err)
     INS_TRY(ins_scene_change_transducers(scene, request, err));
     describe_medium(scene, request);
     INS_TRY(ins_scene_describe_domain(scene, request, err));
+    if (!request->needs_stepping && ins_media_has_contrast(scene->media)) /* of what lies in the domain */
+        request->needs_stepping = "the materials differ greatly in density";
     request->drives[INS_P] = drive->element_count ? drive : NULL;
     ins_name_item(request, INS_ITEM_DRIVE, scene->root, "drive", "the drive");
     ins_name_item(request, INS_ITEM_DRIVE_FREQUENCY, ins_node_find(scene->root, "drive"), "frequency",

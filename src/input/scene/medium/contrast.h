@@ -9,7 +9,11 @@
  * such a contrast even without their metal. */
 float ins_great_contrast(const struct ins_media *media);
 
-/* Refuses one that no grid can follow. */
-ins_status ins_check_contrast(const struct ins_media *media, const ins_problem *problem, ins_error *err);
+/* In a wavelength, for the shapes that carry shear waves; 0 if there are none. */
+double ins_points_for_solids(const struct ins_media *media, double wavelength);
+
+/* Refuses one that the grid cannot follow, also of a solid. */
+ins_status ins_check_contrast(const struct ins_media *media, const ins_problem *problem, double spacing,
+                              ins_error *err);
 
 #endif

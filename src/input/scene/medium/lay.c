@@ -2,6 +2,7 @@
 #include "input/scene/medium/media.h"
 
 #include "base/numbers.h"
+#include "input/scene/medium/contrast.h"
 #include "input/scene/medium/grey_levels.h"
 #include "input/scene/medium/lattices.h"
 #include "input/scene/medium/scatterers.h"
@@ -12,20 +13,7 @@
 
 #include <stdlib.h>
 
-enum { SURVEY_POINTS = 15, WALL_LINES = 128, POINTS_ACROSS_SOLID = 9, MOST_POINTS_FOR_SOLID = 12 };
-
-/* In metres, of the shapes that carry shear waves. Their surfaces come in pairs. */
-static double thinnest_solid(const ins_painting *painting)
-{
-    double thinnest = INFINITY;
-    for (int i = 0; i < painting->count; i++) {
-        const ins_region *region = &painting->regions[i];
-        for (int s = 1; s < region->shape_surfaces; s += 2)
-            if (painting->palette.paints[region->paint].shear_speed > 0)
-                thinnest = fmin(thinnest, region->surfaces[s].offset - region->surfaces[s - 1].offset);
-    }
-    return thinnest;
-}
+enum { SURVEY_POINTS = 15, WALL_LINES = 128 };
 
 double ins_media_points_for_metal(const ins_media *media)
 {
@@ -39,7 +27,7 @@ bool ins_media_has_contrast(const ins_media *media)
 
 double ins_media_points_for_solid(const ins_media *media, double wavelength)
 {
-    return fmin(POINTS_ACROSS_SOLID * wavelength / thinnest_solid(&media->medium), MOST_POINTS_FOR_SOLID);
+    return ins_points_for_solids(media, wavelength);
 }
 
 static int by_size(const void *a, const void *b)

@@ -267,6 +267,8 @@ static ins_status read_interpolated(const ins_region_reading *reading, const ins
             first_other = (int)ins_min(first_other, value);
         before = paint.material;
         paint.hounsfield = value;
+        /* Few voxels reach an anchor that is denser than bone. */
+        paint.graded = (value != low[0].value && value != low[1].value) || paint.density > 2500;
         const ins_tissue tissue = materials->used[paint.material].tissue;
         if ((tissue == INS_BRAIN || tissue == INS_SKIN) && !reading->materials->first_format)
             paint.material = (int16_t)ins_materials_use_built_in(materials, "soft_tissue", true);
@@ -313,6 +315,7 @@ static ins_status read_by_law(const ins_region_reading *reading, const ins_node 
         *paint = ins_paint_with(materials, skull, voxel.its);
         paint->exponent = (float)voxel.exponent;
         paint->hounsfield = value;
+        paint->graded = true;
     }
     return INS_OK;
 }
@@ -385,6 +388,22 @@ static int paint_properties(void *context, const float *const *values, int count
     return count;
 }
 
+/* A few densities are those of materials. Many come from a scan. */
+static void mark_if_graded(ins_palette *palette, int first)
+{
+    float seen[32] = {0};
+    int count = 0;
+    for (int i = first; i < palette->count && count < INS_COUNT(seen); i++) {
+        int at = 0;
+        seen[count] = palette->paints[i].density;
+        while (seen[at] != seen[count])
+            at++;
+        count += at == count;
+    }
+    for (int i = first; count == INS_COUNT(seen) && i < palette->count; i++)
+        palette->paints[i].graded = true;
+}
+
 ins_status ins_read_properties(const ins_region_reading *reading, ins_error *err)
 {
     static const ins_rule *const rules[] = {&ins_material_speeds, &ins_material_densities,
@@ -410,6 +429,7 @@ ins_status ins_read_properties(const ins_region_reading *reading, ins_error *err
     const int first_paint = palette->count;
     INS_TRY(ins_read_scan(reading, &scan, err));
     reading->materials->nonlinear |= read.files[3] != NULL;
+    mark_if_graded(palette, first_paint);
     if (painter.has_gas || painter.light_speeds[1] == 0)
         return INS_OK;
     /* Without gas, what is light is meant as it is, like lung or foam. */

@@ -131,14 +131,13 @@ void ins_media_confine(ins_media *media, const ins_domain *domain, const double 
 
 static void set_airborne(ins_media *media, bool airborne)
 {
+    const bool was_airborne = media->airborne;
     media->airborne = airborne || !media->has_dense;
-    const bool walls_changed = ins_choose_walls_in_gas(media);
+    if (ins_choose_walls_in_gas(media) || media->airborne != was_airborne)
+        survey_dense_paints(media);
     for (ins_material *material = media->materials.used;
          material < media->materials.used + media->materials.used_count; material++)
         material->silent = material->rigid || (material->gas && !media->airborne);
-    if (walls_changed)
-        survey_dense_paints(media);
-    media->metals.contrast = ins_great_contrast(media);
 }
 
 const ins_paint *ins_media_paint_at(const ins_media *media, const double position[3])
@@ -440,6 +439,6 @@ ins_status ins_media_check(const ins_media *media, const ins_domain *domain, con
     if (media->exported)
         ins_explain_export(media, domain, log);
     INS_TRY(ins_check_exponents(media, problem, err));
-    INS_TRY(ins_check_contrast(media, problem, err));
+    INS_TRY(ins_check_contrast(media, problem, domain->spacing, err));
     return ins_check_metal(problem, ins_metals_of(media), err);
 }

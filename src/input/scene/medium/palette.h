@@ -19,6 +19,7 @@ typedef struct {
     int16_t material;   /* that it counts as */
     int16_t made_of;    /* the material whose thermal values and scatterers it has */
     bool gas, rigid;
+    bool graded; /* one of a volume's many values, which pass into one another */
 } ins_paint;
 
 typedef struct {

@@ -67,7 +67,7 @@ static ins_status make_lattice(const averaging_rule *rule, const ins_painting *p
 /* At a great contrast the light side's loss must be averaged in full, without the floor on its impedance. */
 static float loss_factor(const stepped_medium *medium, float compressibility, float density)
 {
-    if (!ins_media_has_contrast(medium->media))
+    if (ins_metals_of(medium->media).contrast == 0)
         return 1;
     const double speed = 1 / sqrt((double)compressibility * density);
     return (float)(ins_loss_impedance(speed, density) / (speed * density));
