@@ -99,11 +99,11 @@ static double drive_time(const ins_problem *problem, const ins_request *request,
     double time = 0;
     for (int target = 0; target < INS_DRIVEN; target++) {
         const ins_drive *drive = request->drives[target];
-        const bool delayed =
-            drive && (drive->wave.kind != INS_TONE_WAVE || problem->defaults->delays_hold_back);
-        for (int64_t e = 0; drive && e < (delayed ? drive->element_count : 1); e++)
-            time = fmax(time, (delayed ? drive->elements[e].delay : 0) +
-                                  ins_wave_length(&drive->wave, problem->defaults, dt));
+        if (!drive)
+            continue;
+        const bool delayed = drive->wave.kind != INS_TONE_WAVE || problem->defaults->delays_hold_back;
+        time = fmax(time, (delayed ? ins_latest_delay(drive) : 0) +
+                              ins_wave_length(&drive->wave, problem->defaults, dt));
     }
     return time;
 }

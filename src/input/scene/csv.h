@@ -37,6 +37,8 @@ ins_status ins_csv_number(const ins_csv *csv, int column, const char *name, ins_
 
 int ins_csv_count_numbers(const ins_csv *csv, ins_measure measure); /* in the row at hand */
 
+#define INS_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 /* Whether a cell starts as a number does. */
 bool ins_starts_as_number(const char *cell);
 

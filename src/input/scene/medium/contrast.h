@@ -5,8 +5,8 @@
 
 #include "input/scene/medium/state.h"
 
-/* The greatest density over the least, of the fluids that carry sound in the domain. It is 0 unless they have
- * such a contrast even without their metal. */
+/* The greatest density over the least, of the fluids that carry sound in the domain. It is 0 unless that is
+ * great, or if only metal in ordinary tissue makes it so. */
 float ins_great_contrast(const struct ins_media *media);
 
 /* In a wavelength, for the shapes that carry shear waves; 0 if there are none. */

@@ -210,8 +210,7 @@ static ins_status read_header(ins_csv *csv, int dimensions, table *head, ins_err
 /* Such as "SN0412" or "J2-7", but not a factor such as "x2". */
 static bool is_code(const char *cell)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-    const size_t start = strspn(cell, letters);
+    const size_t start = strspn(cell, INS_LETTERS);
     const char *number = cell + start + strspn(cell + start, " _-#");
     return start > (*cell == 'x') && *number >= '0' && *number <= '9' && !strpbrk(number, " .");
 }

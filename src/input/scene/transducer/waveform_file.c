@@ -11,7 +11,6 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum { FEWEST_SAMPLES = 8 }; /* whose shape tells anything */
 
@@ -88,17 +87,17 @@ static bool may_be_sample(const char *cell)
     if (*end && strchr("eE", *end) && ins_starts_as_number(end + 1))
         end += 1 + strspn(end + 1, "+-" DIGITS);
     const ins_title after = ins_split_title(end);
-    if (!*number || strpbrk(end, DIGITS) || (number > cell && strchr(LETTERS "_", number[-1])) ||
+    if (!*number || strpbrk(end, DIGITS) || (number > cell && strchr(INS_LETTERS "_", number[-1])) ||
         ins_unit_size(after.words[0], INS_FREQUENCY) > 0 || ins_unit_size(after.words[0], INS_TIME) > 0 ||
         ins_unit_size(after.words[0], INS_LENGTH) > 0)
         return false;
-    return end > point || (cell + strcspn(cell, LETTERS "#") > number && strlen(end) <= strlen(" kPa"));
+    return end > point || (cell + strcspn(cell, INS_LETTERS "#") > number && strlen(end) <= strlen(" kPa"));
 }
 
 /* As "ch2" after "ch10", where the titles were sorted as text. */
 static bool counts_back(const char *before, const char *title)
 {
-    const size_t name = strspn(title, LETTERS " _");
+    const size_t name = strspn(title, INS_LETTERS " _");
     return name > 0 && strncmp(before, title, name) == 0 && strspn(title + name, DIGITS) > 0 &&
            strtol(title + name, NULL, 10) < strtol(before + name, NULL, 10);
 }
